@@ -1,0 +1,200 @@
+title: spacy-bionen
+description: >-
+  Trains, evaluates and packages a pipeline that finds diseases and chemicals and links them to
+  their concepts. The defaults make en_bionen_sci. See docs/training.md.
+
+vars:
+  # Folders under assets/ that hold train, dev and test.pubtator. "+" joins several.
+  corpus: cdr+ncbi
+  # "train" keeps the development split out, so that it can be measured on.
+  splits: train+dev
+  # mesh, medic2012, medic2017, or NAME for assets/NAME.jsonl. One to link to, one for features.
+  vocabulary: mesh
+  dictionary: mesh
+  # An overlay in configs/encoders/, or a Hugging Face model's name or folder.
+  encoder: minilm
+  steps: 3000
+  # The model whose wordpiece embeddings start the name encoder.
+  name_embeddings: sentence-transformers/all-MiniLM-L6-v2
+  align_rounds: 60
+  evaluate_on: test
+  package: bionen_sci
+  version: 0.1.0
+  gpu_id: -1
+
+env:
+  mirror: BIONEN_ASSET_MIRROR
+
+directories: [assets, corpus, training, metrics, packages]
+
+# Assets have no conditions, but one that is "extra" is skipped. A publisher's file is extra when
+# a mirror is set; a mirror's file is extra when none is, for only then does its key read "extra".
+assets:
+  - dest: assets/downloads/CDR_Data.zip
+    url: https://github.com/JHnlp/BioCreative-V-CDR-Corpus/raw/master/CDR_Data.zip
+    extra: ${env.mirror}
+  - dest: assets/downloads/NCBItrainset_corpus.zip
+    url: https://www.ncbi.nlm.nih.gov/CBBresearch/Dogan/DISEASE/NCBItrainset_corpus.zip
+    extra: ${env.mirror}
+  - dest: assets/downloads/NCBIdevelopset_corpus.zip
+    url: https://www.ncbi.nlm.nih.gov/CBBresearch/Dogan/DISEASE/NCBIdevelopset_corpus.zip
+    extra: ${env.mirror}
+  - dest: assets/downloads/NCBItestset_corpus.zip
+    url: https://www.ncbi.nlm.nih.gov/CBBresearch/Dogan/DISEASE/NCBItestset_corpus.zip
+    extra: ${env.mirror}
+  - dest: assets/downloads/desc2024.gz
+    url: https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/desc2024.gz
+    extra: ${env.mirror}
+  - dest: assets/downloads/medic_06Jul2012.txt
+    url: https://github.com/dmis-lab/BioSyn/raw/master/preprocess/resources/medic_06Jul2012.txt
+    extra: ${env.mirror}
+  - dest: assets/downloads/CTD_diseases.tsv.gz
+    url: https://ctdbase.org/reports/CTD_diseases.tsv.gz
+    extra: ${env.mirror}
+
+  - dest: assets/cdr/train.pubtator
+    url: ${env.mirror}/bc5cdr/CDR_TrainingSet.PubTator.txt
+    checksum: 45bb1f679d5b1a055eae3d4a9f67ac74
+    made_from: assets/downloads/CDR_Data.zip
+    extra${env.mirror}: true
+  - dest: assets/cdr/dev.pubtator
+    url: ${env.mirror}/bc5cdr/CDR_DevelopmentSet.PubTator.txt
+    checksum: 2dfda7a1dc66a5599417a9db2417084b
+    made_from: assets/downloads/CDR_Data.zip
+    extra${env.mirror}: true
+  - dest: assets/cdr/test.pubtator
+    url: ${env.mirror}/bc5cdr/CDR_TestSet.PubTator.txt
+    checksum: 96b142b3cc1774d7437c285a88b9694c
+    made_from: assets/downloads/CDR_Data.zip
+    extra${env.mirror}: true
+  - dest: assets/ncbi/train.pubtator
+    url: ${env.mirror}/ncbi-disease/NCBItrainset_corpus.txt
+    checksum: 5a641ed3ae4acfe3a016ca15bcffde0b
+    made_from: assets/downloads/NCBItrainset_corpus.zip
+    extra${env.mirror}: true
+  - dest: assets/ncbi/dev.pubtator
+    url: ${env.mirror}/ncbi-disease/NCBIdevelopset_corpus.txt
+    checksum: 74a3a17ef746c13460d7bbf8ffaeb07d
+    made_from: assets/downloads/NCBIdevelopset_corpus.zip
+    extra${env.mirror}: true
+  - dest: assets/ncbi/test.pubtator
+    url: ${env.mirror}/ncbi-disease/NCBItestset_corpus.txt
+    checksum: 933607f5b3f889fec54becf9abb06499
+    made_from: assets/downloads/NCBItestset_corpus.zip
+    extra${env.mirror}: true
+  - dest: assets/mesh/entry_terms.tsv.gz
+    url: ${env.mirror}/vocab/mesh2024_descriptor_terms.tsv.gz
+    checksum: ba43eee9554b117305f6c7d5fd956332
+    made_from: assets/downloads/desc2024.gz
+    extra${env.mirror}: true
+  - dest: assets/medic2012/medic.txt
+    url: ${env.mirror}/vocab/medic_06Jul2012.txt
+    checksum: b83121e8542b10f42395e8d0571ed16a
+    made_from: assets/downloads/medic_06Jul2012.txt
+    extra${env.mirror}: true
+  - dest: assets/medic2017/medic.tsv.gz
+    url: ${env.mirror}/vocab/CTD_diseases_2017.tsv.gz
+    checksum: 564ca77f01a78823c397151b6740b83c
+    made_from: assets/downloads/CTD_diseases.tsv.gz
+    extra${env.mirror}: true
+  - dest: assets/retired_ids.tsv
+    url: ${env.mirror}/vocab/mesh_retired_ids.tsv
+    checksum: fcaa202c9d41ce8aaa27ddee800a3e99
+    extra${env.mirror}: true
+
+workflows:
+  train: [assets, convert, vocabulary, dictionary, align, build-kb, fit]
+  all: [assets, convert, vocabulary, dictionary, align, build-kb, fit, evaluate, package]
+
+commands:
+  - name: assets
+    help: Unpack and check the assets that the variables call for, and fetch MeSH's tables
+    script:
+      - python -m scripts.assets ${vars.corpus}+${vars.vocabulary}+${vars.dictionary}
+
+  - name: convert
+    help: Convert the corpus to spaCy's format, leaving out any document of a test split
+    script:
+      - python -m scripts.convert ${vars.corpus} ${vars.splits} corpus/${vars.corpus}/${vars.splits}
+    deps: [assets]
+    outputs:
+      - corpus/${vars.corpus}/${vars.splits}/train.spacy
+      - corpus/${vars.corpus}/${vars.splits}/dev.spacy
+
+  - name: vocabulary
+    help: Write the concepts to link to, with their names
+    script:
+      - python -m scripts.vocabulary ${vars.vocabulary} corpus/${vars.vocabulary}.jsonl
+    deps: [assets]
+    outputs: ["corpus/${vars.vocabulary}.jsonl"]
+
+  - name: dictionary
+    help: Hash the names that give the dictionary-match features
+    script:
+      - python -m scripts.dictionary ${vars.dictionary} corpus/${vars.dictionary}.dictionary
+    deps: [assets]
+    outputs: ["corpus/${vars.dictionary}.dictionary"]
+
+  - name: align
+    help: Train the name encoder on the vocabulary's synonyms
+    script:
+      - >-
+        python -m scripts.align corpus/${vars.vocabulary}.jsonl training/${vars.vocabulary}.names
+        '${vars.name_embeddings}' --rounds ${vars.align_rounds}
+    deps: ["corpus/${vars.vocabulary}.jsonl"]
+    outputs: ["training/${vars.vocabulary}.names"]
+
+  - name: build-kb
+    help: Index the vocabulary's names and the training mentions
+    script:
+      - >-
+        python -m scripts.build_kb corpus/${vars.vocabulary}.jsonl training/${vars.vocabulary}.names
+        corpus/${vars.corpus}/${vars.splits}/train.spacy
+        training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/kb
+    deps:
+      - corpus/${vars.vocabulary}.jsonl
+      - training/${vars.vocabulary}.names
+      - corpus/${vars.corpus}/${vars.splits}/train.spacy
+    outputs: ["training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/kb"]
+
+  - name: fit
+    help: Run `spacy train`, from the last checkpoint if it was interrupted
+    script:
+      - >-
+        python -m scripts.fit '${vars.encoder}' corpus/${vars.corpus}/${vars.splits}
+        corpus/${vars.dictionary}.dictionary training/${vars.vocabulary}.names
+        training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/kb
+        'training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}'
+        --steps ${vars.steps} --gpu-id ${vars.gpu_id}
+    deps:
+      - configs
+      - corpus/${vars.corpus}/${vars.splits}
+      - corpus/${vars.dictionary}.dictionary
+      - training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/kb
+    outputs:
+      - training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline
+
+  - name: evaluate
+    help: Score the trained pipeline on each corpus
+    script:
+      - >-
+        python -m scripts.evaluate
+        'training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline'
+        ${vars.corpus} ${vars.splits} ${vars.evaluate_on}
+        'metrics/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}'
+
+  - name: ablate
+    help: Score linking on the development split with parts of the linker off; needs splits=train
+    script:
+      - >-
+        python -m scripts.ablate
+        'training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline'
+        ${vars.corpus} ${vars.splits}
+
+  - name: package
+    help: Write the trained pipeline to packages/ as a distribution
+    script:
+      - >-
+        python -m scripts.package
+        'training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline'
+        ${vars.package} ${vars.version}

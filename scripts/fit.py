@@ -1,0 +1,94 @@
+"""Run `spacy train` on the base config under an encoder's overlay, resuming if it can."""
+
+import hashlib
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import spacy
+from thinc.api import Config
+from weasel.util import get_checksum
+
+from spacy_bionen.cli.running import run
+from spacy_bionen.models.shim import ModuleShim
+from spacy_bionen.training.checkpoints import steps_in_checkpoint
+
+CONFIGS = Path("configs")
+
+
+def main(
+    encoder: str,
+    corpus: Path,
+    dictionary: Path,
+    name_encoder: Path,
+    kb: Path,
+    output: Path,
+    steps: int = 3000,
+    gpu_id: int = -1,
+) -> None:
+    config = merged_config(encoder)
+    inputs = {
+        "train": corpus / "train.spacy",
+        "dev": corpus / "dev.spacy",
+        "dictionary": dictionary,
+        "name_encoder": name_encoder,
+        "kb": kb,
+    }
+    config["paths"].update({key: path.as_posix() for key, path in inputs.items()})
+    config["run"]["steps"] = steps
+    output.mkdir(parents=True, exist_ok=True)
+    config.to_disk(output / "config.cfg", interpolate=False)
+
+    # A checkpoint serves only the same config on the same data.
+    settings = "".join(map(get_checksum, [output / "config.cfg", *inputs.values()]))
+    checkpoint = output / f"checkpoint-{hashlib.sha256(settings.encode()).hexdigest()[:12]}"
+    done = steps_in_checkpoint(checkpoint)
+    if done:
+        print(f"Resuming after step {done} of {steps}", flush=True)
+    overrides = {
+        "paths.checkpoint": checkpoint.as_posix(),
+        "run.steps_done": done,
+        "training.max_steps": max(1, steps - done),
+        # Or the resumed run would see the first run's first batches again.
+        "system.seed": config["system"]["seed"] + done,
+    }
+    command = ["spacy", "train", output / "config.cfg", "--output", output, "--gpu-id", gpu_id]
+    command += [f"--{key}={value}" for key, value in overrides.items()]
+    if status := subprocess.run([sys.executable, "-u", "-m", *map(str, command)]).returncode:
+        sys.exit(status)
+    finish(output)
+    checkpoint.unlink(missing_ok=True)
+
+
+def merged_config(encoder: str) -> Config:
+    overlay_path = CONFIGS / "encoders" / f"{encoder}.cfg"
+    if overlay_path.is_file():
+        overlay = Config().from_disk(overlay_path, interpolate=False)
+    else:
+        overlay = Config({"components": {"transformer": {"model": {"name": encoder}}}})
+    config = Config().from_disk(CONFIGS / "base.cfg", interpolate=False).merge(overlay)
+    config["components"] = {name: config["components"][name] for name in config["nlp"]["pipeline"]}
+    return config
+
+
+def finish(output: Path) -> None:
+    """Keep the last weights, rounded to fp16 now so that what is scored is what is shipped."""
+    nlp = spacy.load(output / "model-last")
+    for _, pipe in nlp.pipeline:
+        for node in pipe.model.walk() if hasattr(pipe, "model") else []:
+            for shim in node.shims:
+                if isinstance(shim, ModuleShim):
+                    shim.round_to_half()
+    nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+    nlp.config["run"]["steps_done"] = 0
+    # These come from documents that may have been trained on.
+    nlp.meta.pop("performance", None)
+    shutil.rmtree(output / "pipeline", ignore_errors=True)
+    nlp.to_disk(output / "pipeline")
+    for name in ("model-last", "model-best"):
+        shutil.rmtree(output / name)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,114 @@
+"""PubTator: a title line, an abstract line, then a line for each mention."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+from ..errors import InputError
+from ..files import read_lines
+from ..ids import NIL, to_curie
+from .records import Mention, Record
+
+TEXT_LINE = re.compile(r"\s*([^|\t]+)\|([taTA])\|(.*)", re.DOTALL)
+
+# BioRED adds one of these to a relation.
+_NOVELTY = {"Novel", "No"}
+_NO_CONCEPT = {"", "-", "-1", "NONE", NIL}
+# Corpora join ids with any of these. Ids of variants hold them too, so only plain ids are split.
+_ID_LIST = re.compile(r"[\w\s:.-]*([|+,;][\w\s:.-]*)+")
+_LINE_BREAKS = re.compile("[\t\n\v\f\r\x00\x1c-\x1e\x85\u2028\u2029]")
+
+
+def read_pubtator(path: Path, with_mentions: bool = True) -> Iterator[Record]:
+    """A record's text is its title and its abstract, with one space between.
+
+    Without mentions their offsets go unchecked: PubTator3 lists those of a body that it leaves out.
+    """
+    record = None
+    abstract_is_due = False
+    for place, line in read_lines(path):
+        line = line.rstrip("\n")
+        if not line.strip():
+            continue
+        text_line = TEXT_LINE.fullmatch(line)
+        if text_line and text_line[2].lower() == "t":
+            if record:
+                yield record
+            record = Record(text_line[1], text_line[3], title_end=len(text_line[3]), place=place)
+            abstract_is_due = True
+            continue
+        if record is None:
+            raise InputError(f'{place}: expected a title line, "ID|t|title", not "{line[:40]}"')
+        if text_line:
+            if not abstract_is_due or text_line[1] != record.id:
+                raise InputError(
+                    f'{place}: an abstract must follow its title; add a line "{text_line[1]}|t|"'
+                )
+            record.text += f" {text_line[3]}" if text_line[3] else ""
+        elif (cells := _mention_cells(line, record, place)) and with_mentions:
+            record.mentions.append(_read_mention(cells, record, place))
+        abstract_is_due = False
+    if record:
+        yield record
+
+
+def _mention_cells(line: str, record: Record, place: str) -> list[str] | None:
+    """The cells of an annotation, or None if it states a relation between two concepts."""
+    cells = [cell.strip() for cell in line.split("\t")]
+    filled = [cell for cell in cells if cell and cell not in _NOVELTY]
+    is_relation = len(filled) == 4 and cells[1].replace("_", "").isalpha()
+    is_mention = len(cells) >= 5 and cells[1].isdecimal() and cells[2].isdecimal() and cells[4]
+    if not is_mention and not is_relation:
+        raise InputError(
+            f'{place}: cannot read "{line[:60]}"; a mention is ID, start, end, text, type and '
+            "concept, separated by tabs, with whole numbers for start and end"
+        )
+    if cells[0] != record.id.strip():
+        raise InputError(
+            f"{place}: an annotation of document {cells[0]} stands under document {record.id}; "
+            "move it below its own title and abstract"
+        )
+    return cells if is_mention else None
+
+
+def _read_mention(cells: list[str], record: Record, place: str) -> Mention:
+    start, end, text = int(cells[1]), int(cells[2]), cells[3]
+    if not start < end <= len(record.text):
+        raise InputError(
+            f'{place}: the mention "{text}" is at {start}-{end}, which is no range in a text of '
+            f"{len(record.text)} characters; correct the offsets"
+        )
+    found = record.text[start:end]
+    if _without_quotes(found) != _without_quotes(text):
+        raise InputError(
+            f'{place}: the mention "{text}" does not match the text at {start}-{end} ("{found}"); '
+            "count offsets in characters from the start of the title"
+        )
+    return Mention(start, end, cells[4], _read_ids(cells[5] if len(cells) > 5 else ""))
+
+
+def _without_quotes(text: str) -> list[str]:
+    """Corpora blank the double quotes in their mention column, and not in the text."""
+    return text.replace('"', " ").split()
+
+
+def _read_ids(cell: str) -> tuple[str, ...]:
+    parts = re.split("[|+,;]", cell) if _ID_LIST.fullmatch(cell) else [cell]
+    return tuple(dict.fromkeys(to_curie(p) for p in parts if p.strip().upper() not in _NO_CONCEPT))
+
+
+def write_pubtator(record: Record, out: TextIO) -> None:
+    """Tabs and line breaks become spaces, so offsets hold."""
+    if not record.id.strip() or "|" in record.id or _LINE_BREAKS.search(record.id):
+        raise InputError(
+            f'{record.place}: PubTator cannot hold the id "{record.id}", which is empty or has a '
+            '"|", a tab or a line break; change the id, or write JSON Lines'
+        )
+    text = _LINE_BREAKS.sub(" ", record.text)
+    title_end = len(text) if record.title_end is None else record.title_end
+    out.write(f"{record.id}|t|{text[:title_end]}\n{record.id}|a|{text[title_end + 1 :]}\n")
+    for m in record.mentions:
+        cells = (record.id, m.start, m.end, text[m.start : m.end], m.label, "|".join(m.ids) or "-")
+        out.write("\t".join(map(str, cells)) + "\n")
+    out.write("\n")

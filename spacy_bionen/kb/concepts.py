@@ -1,0 +1,103 @@
+"""Concepts, and the table that finds one by its id."""
+
+import gzip
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+
+import numpy
+
+
+@dataclass
+class Concept:
+    """The first five fields are those of scispaCy's `Entity`."""
+
+    concept_id: str
+    canonical_name: str
+    aliases: list[str] = field(default_factory=list)
+    types: list[str] = field(default_factory=list)
+    definition: str | None = None
+    parents: list[str] = field(default_factory=list)
+    alt_ids: list[str] = field(default_factory=list)
+
+    def filled_fields(self) -> dict:
+        return {key: value for key, value in asdict(self).items() if value}
+
+
+class ConceptTable(Mapping[str, Concept]):
+    """Concepts by id. They stay packed as JSON Lines, and each is parsed when asked for."""
+
+    def __init__(
+        self,
+        lines: bytes,
+        ids: list[str],
+        alternatives: dict[str, str],
+        type_sets: list[list[str]],
+        type_set_of_row: list[int],
+    ) -> None:
+        self.ids = ids
+        self._type_sets = type_sets
+        self._type_set_of_row = numpy.array(type_set_of_row, "int32")
+        self._lines = lines
+        self._alternatives = alternatives
+        self._rows = {concept_id: row for row, concept_id in enumerate(ids)}
+        line_ends = numpy.flatnonzero(numpy.frombuffer(lines, "uint8") == ord("\n"))
+        self._offsets = numpy.concatenate([[0], line_ends + 1])
+
+    @classmethod
+    def build(cls, concepts: Iterable[Concept]) -> "ConceptTable":
+        ids, lines, type_set_of_row = [], [], []
+        type_sets: dict[tuple[str, ...], int] = {}
+        alternatives: dict[str, str] = {}
+        for concept in concepts:
+            fields = concept.filled_fields()
+            ids.append(fields.pop("concept_id"))
+            lines.append(json.dumps(fields, separators=(",", ":")) + "\n")
+            type_set_of_row.append(type_sets.setdefault(tuple(concept.types), len(type_sets)))
+            for alternative in concept.alt_ids:
+                alternatives.setdefault(alternative, concept.concept_id)
+        packed = "".join(lines).encode()
+        return cls(packed, ids, alternatives, list(map(list, type_sets)), type_set_of_row)
+
+    def rows(self, concept_ids: Iterable[str]) -> tuple[int, ...]:
+        """The sorted rows of these concepts, or nothing unless the table has them all."""
+        rows = {self._rows.get(self.main_id(concept_id), -1) for concept_id in concept_ids}
+        return () if -1 in rows else tuple(sorted(rows))
+
+    def main_id(self, concept_id: str) -> str:
+        """The id under which the table lists a concept that is known by several."""
+        if concept_id in self._rows:
+            return concept_id
+        return self._alternatives.get(concept_id, concept_id)
+
+    def lacks_types(self, rows: numpy.ndarray, types: Sequence[str]) -> numpy.ndarray:
+        """Whether each concept has none of the types. Types that no concept has are ignored."""
+        has_any = numpy.array([not set(types).isdisjoint(own) for own in self._type_sets])
+        return ~has_any[self._type_set_of_row[rows]] & has_any.any()
+
+    def __getitem__(self, concept_id: str) -> Concept:
+        row = self._rows[concept_id]
+        line = self._lines[self._offsets[row] : self._offsets[row + 1]]
+        return Concept(concept_id, **json.loads(line))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.ids)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def to_bytes(self) -> bytes:
+        header = {
+            "ids": self.ids,
+            "alternatives": self._alternatives,
+            "type_sets": self._type_sets,
+            "type_set_of_row": self._type_set_of_row.tolist(),
+        }
+        return gzip.compress(
+            json.dumps(header).encode() + b"\n" + self._lines, compresslevel=6, mtime=0
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "ConceptTable":
+        header, _, lines = gzip.decompress(data).partition(b"\n")
+        return cls(lines, **json.loads(header))

@@ -1,0 +1,90 @@
+"""Search for names by their character trigrams."""
+
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
+
+import numpy
+from scipy.sparse import csc_array, csr_array
+
+from ..arrays import from_gaps, pack, ranges, to_gaps, unpack
+from ..spelling import singular, words
+
+BUCKETS = 2**16
+# A search reads the lists of the query's rarest trigrams up to this many entries, which bounds
+# its time in any vocabulary, and then scores the best of those names on all their trigrams.
+MAX_POSTINGS = 30_000
+SHORTLIST = 200
+
+
+@lru_cache(maxsize=2**16)
+def _word_trigrams(word: str) -> tuple[int, ...]:
+    padded = f" {singular(word)} "
+    return tuple(zlib.crc32(padded[i : i + 3].encode()) % BUCKETS for i in range(len(padded) - 2))
+
+
+def trigrams(text: str) -> numpy.ndarray:
+    return numpy.array(sorted(set(chain(*map(_word_trigrams, words(text))))), "int32")
+
+
+class NgramIndex:
+    """The cosine of two sets of hashed trigrams, weighted by inverse frequency."""
+
+    def __init__(self, by_trigram: csc_array) -> None:
+        self._by_trigram = by_trigram
+        self._by_name = by_trigram.tocsr()
+        self._frequencies = numpy.diff(by_trigram.indptr)
+        idf = 1 + numpy.log((1 + by_trigram.shape[0]) / (1 + self._frequencies))
+        self._weights = (idf**2).astype("float32")
+        self._norms = numpy.sqrt(self._by_name @ self._weights).clip(min=1)
+
+    @classmethod
+    def build(cls, names: Iterable[str]) -> "NgramIndex":
+        rows = [trigrams(name) for name in names]
+        offsets = numpy.cumsum([0, *map(len, rows)], dtype="int32")
+        present = numpy.ones(offsets[-1], bool)
+        return cls(
+            csr_array((present, numpy.concatenate(rows), offsets), (len(rows), BUCKETS)).tocsc()
+        )
+
+    def search(self, text: str, k: int) -> numpy.ndarray:
+        """The rows of up to `k` names that are most like the text."""
+        query = trigrams(text)
+        query = query[self._frequencies[query] > 0]
+        query = query[numpy.argsort(self._frequencies[query], kind="stable")]
+        affordable = numpy.cumsum(self._frequencies[query]) <= MAX_POSTINGS
+        affordable[:2] = True
+        query = query[affordable]
+        lengths = self._frequencies[query]
+        postings = self._by_trigram.indices[ranges(self._by_trigram.indptr[query], lengths)]
+        rows, places = numpy.unique(postings, return_inverse=True)
+        if len(rows) > SHORTLIST:
+            shared = numpy.bincount(places, numpy.repeat(self._weights[query], lengths))
+            best = numpy.argpartition(-shared / self._norms[rows], SHORTLIST)[:SHORTLIST]
+            rows = numpy.sort(rows[best])
+        return rows[numpy.argsort(-self.similarity(text, rows), kind="stable")[:k]]
+
+    def similarity(self, text: str, rows: numpy.ndarray) -> numpy.ndarray:
+        query = trigrams(text)
+        weights = numpy.zeros(BUCKETS, "float32")
+        weights[query] = self._weights[query]
+        starts = self._by_name.indptr[rows]
+        lengths = self._by_name.indptr[rows + 1] - starts
+        found = weights[self._by_name.indices[ranges(starts, lengths)]]
+        shared = numpy.bincount(numpy.repeat(numpy.arange(len(rows)), lengths), found, len(rows))
+        return shared / self._norms[rows] / max(1, numpy.sqrt(self._weights[query].sum()))
+
+    def to_bytes(self) -> bytes:
+        return pack(
+            rows=to_gaps(self._by_trigram.indices),
+            offsets=self._by_trigram.indptr,
+            shape=numpy.array(self._by_trigram.shape),
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "NgramIndex":
+        saved = unpack(data)
+        rows = from_gaps(saved["rows"])
+        present = numpy.ones(len(rows), bool)
+        return cls(csc_array((present, rows, saved["offsets"]), tuple(saved["shape"])))

@@ -1,0 +1,29 @@
+"""Losses, written in torch and called with arrays."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from thinc.api import torch2xp, xp2torch
+
+
+def marginal_nll(
+    logits: torch.Tensor, right: torch.Tensor, allowed: torch.Tensor | None = None
+) -> torch.Tensor:
+    """Minus the log of the probability that each row gives to its right columns together, summed.
+
+    Columns that are not `allowed` are out of the softmax. A row with no right column adds nothing.
+    """
+    if allowed is not None:
+        right = right & allowed
+        logits = logits.masked_fill(~allowed, -torch.inf)
+    answerable = right.any(dim=1)
+    logits, right = logits[answerable], right[answerable]
+    return (logits.logsumexp(1) - logits.masked_fill(~right, -torch.inf).logsumexp(1)).sum()
+
+
+def with_gradient(loss: Callable[..., torch.Tensor], scores: Any, *rest: Any) -> tuple[float, Any]:
+    """The value of `loss(scores, *rest)`, and its gradient with respect to the scores."""
+    tensor = xp2torch(scores, requires_grad=True)
+    value = loss(tensor, *(xp2torch(array, device=tensor.device) for array in rest))
+    return value.item(), torch2xp(torch.autograd.grad(value, tensor)[0])

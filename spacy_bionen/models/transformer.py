@@ -1,0 +1,170 @@
+"""The shared encoder, as a model for spacy-transformers' `transformer` component."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
+from typing import Any, cast
+
+import numpy
+import torch
+from spacy.tokens import Doc
+from spacy.util import registry
+from spacy_transformers.data_classes import FullTransformerBatch, TransformerData, WordpieceBatch
+from thinc.api import Model
+from thinc.types import Floats2d, Ints1d, Ints2d, Ragged
+from tokenizers import Tokenizer
+from torch import nn
+from transformers import AutoConfig, AutoModel
+from transformers.utils.generic import ModelOutput
+
+from ..errors import InputError
+from .features import feature_rows, initialize_features
+from .pretrained import load_pretrained
+from .shim import ModuleShim, shim_of
+from .windows import SpecialPieces, Windows, cut_windows
+
+PIECES_PER_CALL = 2048
+# The features start from zero, and this lets them learn faster than the pretrained weights.
+FEATURE_GAIN = 10.0
+
+
+class FeaturedTransformer(nn.Module):
+    """A Hugging Face encoder with token features added to its wordpiece embeddings."""
+
+    def __init__(self, config: str, tokenizer: str, special: dict, n_features: int) -> None:
+        super().__init__()
+        self.tokenizer = Tokenizer.from_str(tokenizer)
+        self.special = SpecialPieces(**special)
+        self.encoder = AutoModel.from_config(AutoConfig.for_model(**json.loads(config))).float()
+        self.encoder.pooler = None
+        width = self.encoder.get_input_embeddings().embedding_dim
+        self.feature_vectors = nn.Parameter(torch.zeros(n_features, width))
+
+    def forward(self, pieces: torch.Tensor, mask: torch.Tensor, flags: torch.Tensor) -> Any:
+        embedded = self.encoder.get_input_embeddings()(pieces)
+        embedded = embedded + FEATURE_GAIN * flags @ self.feature_vectors
+        return self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
+
+
+class EncodedDocs(FullTransformerBatch):
+    """A batch that is made by document, and takes its gradients the same way."""
+
+    def unsplit_by_doc(self, arrays: Any) -> Any:
+        return [d_states for d_states, *_ in arrays]
+
+
+@registry.architectures("spacy_bionen.Transformer.v1")
+def build_transformer(
+    name: str,
+    window: int = 128,
+    case_features: Model | None = None,
+    dictionary_features: Model | None = None,
+) -> Model[list[Doc], FullTransformerBatch]:
+    """`name` is a Hugging Face model or a folder, read at initialization only."""
+    if window < 3:
+        raise InputError(f"A window of {window} wordpieces has no room for text: use 3 or more")
+    return Model(
+        "transformer",
+        partial(_forward, window),
+        init=partial(_init, name, window),
+        layers=[model for model in (case_features, dictionary_features) if model is not None],
+        dims={"nO": None},
+        shims=[ModuleShim(FeaturedTransformer)],
+    )
+
+
+def _init(name: str, window: int, model: Model, X: Any = None, Y: Any = None) -> None:
+    shim = shim_of(model)
+    if shim.is_built:
+        return
+    n_features = initialize_features(model.layers)
+    pretrained, tokenizer = load_pretrained(name)
+    limit = min(tokenizer.model_max_length, pretrained.config.max_position_embeddings)
+    if window > limit:
+        raise InputError(f'"{name}" reads {limit} wordpieces at most: lower `window` from {window}')
+    special = SpecialPieces(
+        tokenizer.cls_token_id,
+        tokenizer.sep_token_id,
+        tokenizer.unk_token_id,
+        tokenizer.pad_token_id,
+    )
+    shim.build(
+        config=pretrained.config.to_json_string(),
+        tokenizer=tokenizer.backend_tokenizer.to_str(),
+        special=asdict(special),
+        n_features=n_features,
+    )
+    pretrained.pooler = None
+    shim.module.encoder.load_state_dict(pretrained.state_dict())
+    model.set_dim("nO", pretrained.config.hidden_size)
+
+
+def _forward(
+    window: int, model: Model, docs: list[Doc], is_train: bool
+) -> tuple[FullTransformerBatch, Callable]:
+    shim = shim_of(model)
+    windows = [cut_windows(doc, shim.module.tokenizer, shim.module.special, window) for doc in docs]
+    flags = [_piece_flags(model, doc, cut) for doc, cut in zip(docs, windows, strict=True)]
+    width = model.get_dim("nO")
+    states: list[Any] = [model.ops.alloc_f((*cut.pieces.shape, width)) for cut in windows]
+    callbacks = []
+    for call in _calls(windows):
+        lengths = numpy.array([length for length, _, _ in call])
+        mask = numpy.arange(lengths.max()) < lengths[:, None]
+        pieces = numpy.full(mask.shape, shim.module.special.padding)
+        pieces[mask] = numpy.concatenate([windows[d].pieces[row, :n] for n, d, row in call])
+        call_flags = numpy.zeros((*mask.shape, flags[0].shape[2]), "float32")
+        call_flags[mask] = numpy.concatenate([flags[d][row, :n] for n, d, row in call])
+        output, callback = shim([pieces, mask, call_flags], is_train)
+        for (n, d, row), vectors in zip(call, output, strict=True):
+            states[d][row, :n] = vectors[:n]
+        callbacks.append((call, output.shape, callback))
+
+    def backprop(d_states: list) -> list[Doc]:
+        for call, shape, callback in callbacks:
+            d_output = model.ops.alloc3f(*shape)
+            for i, (n, d, row) in enumerate(call):
+                d_output[i, :n] = d_states[d][row, :n]
+            callback(d_output)
+        return docs
+
+    batch = EncodedDocs.empty(len(docs))
+    batch.cached_doc_data = list(map(_transformer_data, docs, windows, states))
+    return batch, backprop
+
+
+def _piece_flags(model: Model, doc: Doc, windows: Windows) -> numpy.ndarray:
+    by_token = feature_rows(model.layers, doc, len(doc))
+    flags = numpy.zeros((windows.pieces.size, by_token.shape[1]), "float32")
+    flags[windows.places] = by_token[windows.tokens]
+    return flags.reshape(*windows.pieces.shape, by_token.shape[1])
+
+
+def _calls(windows: list[Windows]) -> Iterator[list[tuple[int, int, int]]]:
+    """`(length, document, row)` of all windows, in groups of like length: padding costs time."""
+    rows = [(n, d, row) for d, cut in enumerate(windows) for row, n in enumerate(cut.lengths)]
+    rows.sort(reverse=True)
+    start = 0
+    while start < len(rows):
+        longest = rows[start][0]
+        group = rows[start : start + max(1, PIECES_PER_CALL // longest)]
+        group = [row for row in group if row[0] >= 0.75 * longest]
+        yield group
+        start += len(group)
+
+
+def _transformer_data(doc: Doc, windows: Windows, states: Any) -> TransformerData:
+    mask = numpy.arange(windows.pieces.shape[1]) < windows.lengths[:, None]
+    wordpieces = WordpieceBatch(
+        strings=[[] for _ in windows.lengths],
+        input_ids=cast(Ints2d, windows.pieces),
+        attention_mask=cast(Floats2d, mask.astype("float32")),
+        lengths=windows.lengths.tolist(),
+        token_type_ids=None,
+    )
+    counts = numpy.bincount(windows.tokens, minlength=len(doc))
+    align = Ragged(
+        cast(Ints1d, windows.places.astype("int32")), cast(Ints1d, counts.astype("int32"))
+    )
+    return TransformerData(wordpieces, ModelOutput(last_hidden_state=states), align)

@@ -1,0 +1,93 @@
+"""`bionen_abbreviations`, and the spelling out of mentions by what it finds."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from typing import TypedDict
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc, Span
+
+from ..abbreviations import MAX_SHORT_CHARACTERS, find_definitions, singular_short_form
+
+
+class Definition(TypedDict):
+    """Offsets are the long form's, in characters. In a part of a document they may lie outside."""
+
+    short_text: str
+    long_text: str
+    start: int
+    end: int
+
+
+class AbbreviationFinder(Pipe):
+    def __init__(self, name: str = "bionen_abbreviations") -> None:
+        self.name = name
+
+    def __call__(self, doc: Doc) -> Doc:
+        doc._.bionen_abbreviations = [_definition(*pair) for pair in find_definitions(doc)]
+        return doc
+
+
+@Language.factory("bionen_abbreviations", assigns=["doc._.bionen_abbreviations"])
+def make_abbreviation_finder(nlp: Language, name: str) -> AbbreviationFinder:
+    return AbbreviationFinder(name)
+
+
+class LongForms:
+    """A document's abbreviations, from this package's component or else from scispaCy's."""
+
+    def __init__(self, doc: Doc) -> None:
+        self._definitions: dict[str, list[Definition]] = defaultdict(list)
+        for found in sorted(doc._.bionen_abbreviations or _of_host(doc), key=lambda d: d["start"]):
+            self._definitions[singular_short_form(found["short_text"])].append(found)
+
+    def of(self, span: Span) -> Definition | None:
+        """The last definition of this short form up to here, or else its first."""
+        definitions = self._definitions.get(singular_short_form(span.text))
+        if not definitions:
+            return None
+        before = bisect_right(definitions, span.end_char + 2, key=lambda found: found["start"])
+        return definitions[max(0, before - 1)]
+
+    def meant_span(self, mention: Span) -> Span:
+        """The mention's long form if it has one in this document, or else the mention."""
+        found = self.of(mention)
+        if found is None or found["start"] < 0:
+            return mention
+        return mention.doc.char_span(found["start"], found["end"]) or mention
+
+    def spell_out(self, mention: Span) -> str:
+        """ "DOX toxicity" gives "doxorubicin toxicity"."""
+        if not self._definitions:
+            return mention.text
+        parts = []
+        start = 0
+        while start < len(mention):
+            end, text = start + 1, mention[start].text
+            for stop in range(min(len(mention), start + MAX_SHORT_CHARACTERS), start, -1):
+                if found := self.of(mention[start:stop]):
+                    is_defined_here = found["long_text"] in mention.text
+                    end, text = stop, "" if is_defined_here else found["long_text"]
+                    break
+            parts.append(text + mention[end - 1].whitespace_)
+            start = end
+        return "".join(parts).strip()
+
+
+def _definition(short: Span, long: Span) -> Definition:
+    return Definition(
+        short_text=short.text, long_text=long.text, start=long.start_char, end=long.end_char
+    )
+
+
+def _of_host(doc: Doc) -> list[Definition]:
+    """scispaCy gives spans, or dicts of token offsets under `make_serializable`."""
+    definitions = []
+    for item in (doc._.abbreviations or []) if Doc.has_extension("abbreviations") else []:
+        if isinstance(item, dict):
+            short = doc[item["short_start"] : item["short_end"]]
+            definitions.append(_definition(short, doc[item["long_start"] : item["long_end"]]))
+        elif item._.long_form is not None:
+            definitions.append(_definition(item, item._.long_form))
+    return definitions

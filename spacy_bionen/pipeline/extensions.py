@@ -1,0 +1,18 @@
+"""The attributes that the components add to documents and spans. All hold plain data."""
+
+from spacy.tokens import Doc, Span
+
+_DEFAULTS: list[tuple[type[Doc] | type[Span], str, list | None]] = [
+    (Span, "kb_ids", []),
+    (Span, "kb_ents", []),
+    (Span, "kb_score", None),
+    (Doc, "bionen_abbreviations", []),
+    # On a gold document: the labels that its corpus marks. None means all.
+    (Doc, "bionen_marked_labels", None),
+]
+
+
+def install_extensions() -> None:
+    for owner, name, default in _DEFAULTS:
+        if not owner.has_extension(name):
+            owner.set_extension(name, default=default)

@@ -1,0 +1,107 @@
+"""The scores of `bionen evaluate`, by character offsets against the corpus file."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+from ..formats.records import Mention, Record
+from .counts import Overlap, span_key, span_with_ids_key
+
+ALL = "all"
+
+
+@dataclass
+class Outcome:
+    gold: Record
+    predicted: list[Mention]
+    # The gold mentions as the linker links them, less any that it could not be given.
+    linked: list[Mention]
+
+
+def seen_forms(training: Iterable[Record]) -> set[str]:
+    return {_form(record.text_of(m)) for record in training for m in record.mentions}
+
+
+def _form(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def score(
+    outcomes: Sequence[Outcome], labels: Iterable[str], seen: Set[str] | None = None
+) -> dict[str, Any]:
+    """Scores by measure, label (or "all") and group ("all", and with `seen`: seen and unseen).
+
+    `seen` comes from `seen_forms`. Other labels than `labels` are ignored.
+    """
+    labels = sorted(labels)
+    report: dict[str, Any] = defaultdict(lambda: defaultdict(dict))
+    for name, wanted in [(ALL, labels), *((label, [label]) for label in labels)]:
+        for group in (ALL,) if seen is None else (ALL, "seen", "unseen"):
+            chosen = [_select(outcome, wanted, group, seen or set()) for outcome in outcomes]
+            report["spans"][name][group] = _mention_scores(chosen, span_key)
+            report["spans_with_ids"][name][group] = _mention_scores(chosen, span_with_ids_key)
+            if group == ALL:
+                report["document_ids"][name][group] = _document_scores(chosen)
+            report["linking"][name][group] = _linking_scores(chosen)
+    return {measure: dict(by_label) for measure, by_label in report.items()}
+
+
+def _select(outcome: Outcome, labels: list[str], group: str, seen: Set[str]) -> Outcome:
+    gold = outcome.gold
+
+    def chosen(mentions: list[Mention]) -> list[Mention]:
+        return [
+            m
+            for m in mentions
+            if m.label in labels
+            and (group == ALL or (_form(gold.text_of(m)) in seen) == (group == "seen"))
+        ]
+
+    part = Record(gold.id, gold.text, chosen(gold.mentions))
+    return Outcome(part, chosen(outcome.predicted), outcome.linked)
+
+
+def _mention_scores(outcomes: list[Outcome], key: Callable[[Mention], tuple]) -> dict[str, float]:
+    overlap = Overlap()
+    for outcome in outcomes:
+        overlap.add(set(map(key, outcome.gold.mentions)), set(map(key, outcome.predicted)))
+    return _figures(overlap)
+
+
+def _document_scores(outcomes: list[Outcome]) -> dict[str, float]:
+    """Records with the same id are passages of one document."""
+    overlap = Overlap()
+    overlap.add(
+        {(o.gold.id, m.label, i) for o in outcomes for m in o.gold.mentions for i in m.ids},
+        {(o.gold.id, m.label, i) for o in outcomes for m in o.predicted for i in m.ids},
+    )
+    return _figures(overlap)
+
+
+def _figures(overlap: Overlap) -> dict[str, float]:
+    return {
+        "precision": overlap.precision,
+        "recall": overlap.recall,
+        "f1": overlap.f1,
+        "gold": overlap.gold,
+    }
+
+
+def _linking_scores(outcomes: list[Outcome]) -> dict[str, float]:
+    """Strict needs all the gold ids, and at 1 no others. Lenient needs one of them."""
+    hits = dict.fromkeys(("strict_at_1", "lenient_at_1", "strict_at_5", "lenient_at_5"), 0)
+    total = 0
+    for outcome in outcomes:
+        linked = {span_key(mention): mention for mention in outcome.linked}
+        for mention in outcome.gold.mentions:
+            if not mention.ids:
+                continue
+            total += 1
+            if found := linked.get(span_key(mention)):
+                gold, best, five = set(mention.ids), set(found.ids), set(found.candidates[:5])
+                hits["strict_at_1"] += gold == best
+                hits["lenient_at_1"] += bool(gold & best)
+                hits["strict_at_5"] += gold <= five
+                hits["lenient_at_5"] += bool(gold & five)
+    return {name: count / max(1, total) for name, count in hits.items()} | {"gold": total}

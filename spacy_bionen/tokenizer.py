@@ -1,0 +1,38 @@
+"""Tokens fine enough that mentions fall on their boundaries, and sentence ends among them."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.util import registry
+
+# Combining accents and soft hyphens stay with their letters.
+_MARK = r"(?:[^\w\s\u0300-\u036f\u00ad]|[_™])"
+# Of zero width, because spaCy skips an infix that starts a token.
+_BOUNDARY = re.compile(rf"(?<={_MARK})|(?={_MARK})")
+
+
+@registry.tokenizers("spacy_bionen.Tokenizer.v1")
+def create_tokenizer() -> Callable[[Language], Tokenizer]:
+    """A token is a run of letters and digits, a run of white space, or a single mark."""
+    return _make_tokenizer
+
+
+def _make_tokenizer(nlp: Language) -> Tokenizer:
+    return Tokenizer(nlp.vocab, infix_finditer=_BOUNDARY.finditer)
+
+
+def sentence_starts(tokens: Sequence[str], spaces: Sequence[bool]) -> list[int]:
+    """Tokens after the first at which a sentence probably starts: good places to cut a text."""
+    starts = []
+    is_due = False
+    for i, token in enumerate(tokens):
+        if token.isspace():
+            is_due = is_due or token.count("\n") > 1
+            continue
+        if is_due and not token.islower():
+            starts.append(i)
+        is_spaced = spaces[i] or (i + 1 < len(tokens) and tokens[i + 1].isspace())
+        is_due = is_spaced and token in (".", "!", "?")
+    return starts

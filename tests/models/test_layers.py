@@ -1,0 +1,108 @@
+import math
+import shutil
+
+import numpy
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_bionen.errors import InputError
+from spacy_bionen.models.linker import target_probabilities, text_loss
+from spacy_bionen.models.losses import marginal_nll, with_gradient
+from spacy_bionen.models.name_encoder import build_name_encoder
+from spacy_bionen.models.pooling import build_span_pooler
+from spacy_bionen.models.pretrained import load_pretrained
+from spacy_bionen.models.shim import shim_of
+from spacy_bionen.models.suggesters import word_spans
+from spacy_bionen.models.windows import cut_windows
+
+from ..test_text import tokenize
+
+
+def test_marginal_likelihood_of_a_worked_example():
+    logits = numpy.log([[1, 2, 5, 100], [1, 1, 1, 1]]).astype("float32")
+    right = numpy.array([[1, 1, 0, 1], [0, 0, 0, 0]], bool)
+    allowed = numpy.array([[1, 1, 1, 0], [1, 1, 1, 1]], bool)
+    loss, gradient = with_gradient(marginal_nll, logits, right, allowed)
+    assert loss == pytest.approx(-math.log(3 / 8))
+    assert gradient[0] == pytest.approx([1 / 8 - 1 / 3, 2 / 8 - 2 / 3, 5 / 8, 0])
+    assert not gradient[1].any()
+
+
+def test_nil_is_right_when_no_name_is():
+    nothing, both = torch.zeros(1, 2, dtype=bool), torch.ones(1, 2, dtype=bool)
+    loss = text_loss(torch.tensor([[1.0, 2.0]]).log(), nothing, both)
+    assert loss.item() == pytest.approx(-math.log(1 / 4))
+
+
+def test_context_moves_probability_between_concepts_and_not_to_nil():
+    cosines = numpy.array([0, 0, 1.0])
+    targets, nil = target_probabilities(numpy.array([7, 8, 8]), numpy.zeros(3), cosines, 1.0)
+    assert nil == pytest.approx(1 / 4)
+    assert targets == pytest.approx({7: 0, 8: 3 / 4}, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["first", "last", "average", "max", "attention", "cls"])
+def test_a_pooling_equals_its_definition(name):
+    torch.manual_seed(0)
+    rows = torch.randn(6, 8)
+    pooler = build_span_pooler([name], 3)(8)
+    spans = [(0, 1), (1, 5), (2, 6)]
+    for (start, end), pooled in zip(spans, pooler(rows, *torch.tensor(spans).T), strict=True):
+        tokens = rows[start:end]
+        projected = pooler.projections[name](tokens[:, 4:] if name == "cls" else tokens)
+        if name == "attention":
+            expected = pooler.attention(tokens)[:, 0].softmax(0) @ projected
+        else:
+            choices = {
+                "last": projected[-1],
+                "average": projected.mean(0),
+                "max": projected.amax(0),
+            }
+            expected = choices.get(name, projected[0])
+        assert torch.allclose(pooled, expected, atol=1e-6)
+
+
+def test_width_pooling_sees_only_the_width():
+    pooler = build_span_pooler(["width"], 3)(4)
+    two, other_two, wide = pooler(torch.randn(40, 4), *torch.tensor([(0, 2), (5, 7), (0, 40)]).T)
+    assert torch.equal(two, other_two) and not torch.equal(two, wide)
+
+
+def test_white_space_neither_counts_in_a_span_nor_bounds_it():
+    doc = tokenize("a\nb c")
+    assert [doc[s:e].text for s, e in word_spans(doc, 2)] == ["a", "a\nb", "b", "b c", "c"]
+
+
+@pytest.fixture(scope="module")
+def encoder(make_nlp):
+    return shim_of(make_nlp().get_pipe("transformer").model).module
+
+
+@given(text=st.text("ab Z.\n\u200b病", max_size=80), size=st.integers(3, 12))
+def test_windows_hold_every_piece_once(encoder, text, size):
+    doc = tokenize(text)
+    cut, whole = (cut_windows(doc, encoder.tokenizer, encoder.special, n) for n in (size, 1000))
+    assert cut.pieces.shape[1] <= size
+    assert cut.pieces.flat[cut.places].tolist() == whole.pieces.flat[whole.places].tolist()
+    assert set(cut.tokens) == {token.i for token in doc if not token.is_space}
+
+
+def test_windows_end_with_sentences(encoder):
+    doc = tokenize("We saw rats. We saw the old smoker.")
+    assert cut_windows(doc, encoder.tokenizer, encoder.special, 10).lengths.tolist() == [6, 8]
+
+
+def test_a_name_has_one_vector_whatever_its_batch(toy_project):
+    model = build_name_encoder(str(toy_project / "names")).initialize()
+    together = model.predict(["lithium", "heart failure", "", "aspirin"])
+    assert together[1] == pytest.approx(model.predict(["Heart failure"])[0], abs=1e-6)
+
+
+def test_a_folder_without_tokenizer_files_is_refused(toy_project, tmp_path):
+    folder = shutil.copytree(
+        toy_project / "encoder", tmp_path / "bare", ignore=shutil.ignore_patterns("*token*")
+    )
+    with pytest.raises(InputError, match="no tokenizer files"):
+        load_pretrained(str(folder))
