@@ -74,7 +74,8 @@ def merged_config(encoder: str) -> Config:
 
 def finish(output: Path) -> None:
     """Keep the last weights, rounded to fp16 now so that what is scored is what is shipped."""
-    nlp = spacy.load(output / "model-last")
+    # The strings are the training corpus's words, which the pipeline does not need.
+    nlp = spacy.load(output / "model-last", exclude=["strings"])
     for _, pipe in nlp.pipeline:
         for node in pipe.model.walk() if hasattr(pipe, "model") else []:
             for shim in node.shims:
