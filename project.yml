@@ -13,7 +13,7 @@ vars:
   dictionary: mesh
   # An overlay in configs/encoders/, or a Hugging Face model's name or folder.
   encoder: minilm
-  steps: 3000
+  steps: 2400
   # The model whose wordpiece embeddings start the name encoder.
   name_embeddings: sentence-transformers/all-MiniLM-L6-v2
   align_rounds: 60

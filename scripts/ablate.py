@@ -8,7 +8,7 @@ import spacy
 from spacy_bionen.cli.running import run
 from spacy_bionen.errors import InputError
 from spacy_bionen.formats.corpus import read_corpus
-from spacy_bionen.pipeline.running import link_gold_mentions, with_main_ids
+from spacy_bionen.pipeline.running import encode_gold_mentions, link_encoded, with_main_ids
 from spacy_bionen.scoring.report import Outcome, score, seen_forms
 from spacy_bionen.scoring.tables import format_table
 
@@ -29,15 +29,20 @@ def main(pipeline: Path, corpus: str, splits: str) -> None:
     seen = seen_forms(read_corpus(corpus_files(corpus, splits)))
     ids = current_ids()
     rows = [["corpus", "linker", "label", "strict@1", "seen", "unseen"]]
-    for variant, settings in VARIANTS.items():
-        nlp = spacy.load(trained(pipeline), config={"components": {"bionen_linker": settings}})
-        for name in parts(corpus):
-            gold = with_main_ids(nlp, read_corpus(corpus_files(name, "dev"), ids))
-            linked = link_gold_mentions(nlp, gold)
+    nlp = spacy.load(trained(pipeline))
+    linker = nlp.get_pipe("bionen_linker")
+    defaults = {key: getattr(linker, key) for settings in VARIANTS.values() for key in settings}
+    for name in parts(corpus):
+        gold = with_main_ids(nlp, read_corpus(corpus_files(name, "dev"), ids))
+        labels = {mention.label for record in gold for mention in record.mentions}
+        docs = list(encode_gold_mentions(nlp, gold))
+        for variant, settings in VARIANTS.items():
+            vars(linker).update(defaults | settings)
+            linked = link_encoded(nlp, docs, len(gold))
             outcomes = [Outcome(record, [], m) for record, m in zip(gold, linked, strict=True)]
-            labels = {mention.label for record in gold for mention in record.mentions}
-            for label, groups in score(outcomes, labels, seen)["linking"].items():
-                figures = [f"{100 * group['strict_at_1']:.1f}" for group in groups.values()]
+            scores = score(outcomes, labels, seen)["linking"]
+            for label in sorted(labels):
+                figures = [f"{100 * group['strict_at_1']:.1f}" for group in scores[label].values()]
                 rows.append([name, variant, label, *figures])
     print(format_table(rows))
 

@@ -24,7 +24,7 @@ def main(
     name_encoder: Path,
     kb: Path,
     output: Path,
-    steps: int = 3000,
+    steps: int = 2400,
     gpu_id: int = -1,
 ) -> None:
     config = merged_config(encoder)

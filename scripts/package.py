@@ -26,7 +26,10 @@ def main(pipeline: Path, name: str, version: str) -> None:
             shutil.copy("LICENSE", staged)
             shutil.copy(description.with_suffix(".sources.txt"), staged / "LICENSES_SOURCES")
         # With no upper bound, since every later release opens what this one stores.
-        meta["requirements"] = [f"spacy-bionen>={installed_version('spacy-bionen')}"]
+        meta["requirements"] = [
+            f"{needed}>={installed_version(needed)}"
+            for needed in ("spacy-bionen", "spacy-transformers")
+        ]
         srsly.write_json(staged / "meta.json", meta)
         built.mkdir()
         package(staged, built, create_sdist=False)

@@ -1,5 +1,6 @@
 """Pairing short forms with their long forms, after Schwartz and Hearst (2003)."""
 
+import re
 from collections.abc import Iterator
 
 from spacy.tokens import Doc, Span
@@ -9,6 +10,7 @@ MAX_BRACKET_TOKENS = 24
 MAX_LONG_TOKENS = 40
 
 _CLOSER = {"(": ")", "[": "]"}
+_INITIAL = re.compile(r"(?<![\w'’])\w")
 _STOPS = {".", ";", ":", "?", "!"}
 
 
@@ -81,19 +83,14 @@ def _is_short_form(span: Span) -> bool:
 
 
 def _spelled_by(short: str, candidate: Span) -> Span | None:
-    """The shortest end of `candidate` that has the short form's characters in order, the first
-    of them at the start of a word."""
+    """The end of `candidate` that the short form abbreviates."""
     letters = [c.lower() for c in singular_short_form(short) if c.isalnum()]
     text = candidate.text
-    at = len(text)
-    for index in reversed(range(len(letters))):
-        at -= 1
-        while at >= 0 and (
-            text[at].lower() != letters[index] or (index == 0 and at and text[at - 1].isalnum())
-        ):
-            at -= 1
-        if at < 0:
-            return None
+    at = _start_of_initials(letters, text)
+    if at is None:
+        at = _start_of_letters(letters, text)
+    if at is None:
+        return None
     # Take the whole word: "5-fluorouracil (FU)".
     while at and not text[at - 1].isspace() and text[at - 1] != "/":
         if text[at - 1] in _CLOSER and _CLOSER[text[at - 1]] not in text[at:]:
@@ -108,6 +105,26 @@ def _spelled_by(short: str, candidate: Span) -> Span | None:
     )
 
 
+def _start_of_initials(letters: list[str], text: str) -> int | None:
+    """Tried first, since "contraceptives" alone has the letters of "COC" too."""
+    initials = list(_INITIAL.finditer(text))[-len(letters) :]
+    return initials[0].start() if [found[0].lower() for found in initials] == letters else None
+
+
+def _start_of_letters(letters: list[str], text: str) -> int | None:
+    """Of the shortest end that has the letters in order, the first at the start of a word."""
+    at = len(text)
+    for index in reversed(range(len(letters))):
+        at -= 1
+        while at >= 0 and (
+            text[at].lower() != letters[index] or (index == 0 and at and text[at - 1].isalnum())
+        ):
+            at -= 1
+        if at < 0:
+            return None
+    return at
+
+
 def singular_short_form(short: str) -> str:
-    """ "UTIs" and "UTI" are one abbreviation; "Cas" and "Ca" are not."""
+    """Makes "UTIs" and "UTI" one abbreviation, but not "Cas" and "Ca"."""
     return short[:-1] if len(short) > 2 and short[-1] == "s" and short[-2].isupper() else short

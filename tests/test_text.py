@@ -66,6 +66,7 @@ def test_different_names_keep_different_keys():
         ("We gave 5-fluorouracil (FU; n = 12).", [("FU", "5-fluorouracil")]),
         ("Rats got CsA (cyclosporine A) daily.", [("CsA", "cyclosporine A")]),
         ("Two adverse events (AEs) occurred.", [("AEs", "adverse events")]),
+        ("On combined oral contraceptives (COCs).", [("COCs", "combined oral contraceptives")]),
         ("He had heart\nfailure [HF] too.", [("HF", "heart\nfailure")]),
         ("With aspirin (n = 41) or placebo (p < 0.05).", []),
         ("Poly(A) tails (see below", []),

@@ -38,6 +38,8 @@ class NgramIndex:
         idf = 1 + numpy.log((1 + by_trigram.shape[0]) / (1 + self._frequencies))
         self._weights = (idf**2).astype("float32")
         self._norms = numpy.sqrt(self._by_name @ self._weights).clip(min=1)
+        # Texts repeat their names.
+        self.search = lru_cache(maxsize=2**14)(self._search)
 
     @classmethod
     def build(cls, names: Iterable[str]) -> "NgramIndex":
@@ -48,7 +50,7 @@ class NgramIndex:
             csr_array((present, numpy.concatenate(rows), offsets), (len(rows), BUCKETS)).tocsc()
         )
 
-    def search(self, text: str, k: int) -> numpy.ndarray:
+    def _search(self, text: str, k: int) -> numpy.ndarray:
         """The rows of up to `k` names that are most like the text."""
         query = trigrams(text)
         query = query[self._frequencies[query] > 0]

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import TypedDict
 
 from spacy.language import Language
@@ -41,6 +42,7 @@ class LongForms:
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
         for found in sorted(doc._.bionen_abbreviations or _of_host(doc), key=lambda d: d["start"]):
             self._definitions[singular_short_form(found["short_text"])].append(found)
+        self._initials = {short[:1] for short in self._definitions}
 
     def of(self, span: Span) -> Definition | None:
         """The last definition of this short form up to here, or else its first."""
@@ -57,22 +59,26 @@ class LongForms:
             return mention
         return mention.doc.char_span(found["start"], found["end"]) or mention
 
-    def spell_out(self, mention: Span) -> str:
-        """ "DOX toxicity" gives "doxorubicin toxicity"."""
-        if not self._definitions:
-            return mention.text
-        parts = []
-        start = 0
-        while start < len(mention):
-            end, text = start + 1, mention[start].text
-            for stop in range(min(len(mention), start + MAX_SHORT_CHARACTERS), start, -1):
-                if found := self.of(mention[start:stop]):
-                    is_defined_here = found["long_text"] in mention.text
-                    end, text = stop, "" if is_defined_here else found["long_text"]
+    def short_forms(self, within: Span) -> Iterator[tuple[Span, Definition]]:
+        """Each use of a short form in the span; where two start together, the longer."""
+        resume = 0
+        for start, token in enumerate(within):
+            if start < resume or token.text[0] not in self._initials:
+                continue
+            for end in range(min(len(within), start + MAX_SHORT_CHARACTERS), start, -1):
+                if found := self.of(within[start:end]):
+                    yield within[start:end], found
+                    resume = end
                     break
-            parts.append(text + mention[end - 1].whitespace_)
-            start = end
-        return "".join(parts).strip()
+
+    def spell_out(self, mention: Span) -> str:
+        """The text with long forms for short ones, unless it holds their definition itself."""
+        text = mention.text
+        for short, found in reversed(list(self.short_forms(mention))):
+            start, end = short.start_char - mention.start_char, short.end_char - mention.start_char
+            long_text = "" if found["long_text"] in mention.text else found["long_text"]
+            text = text[:start] + long_text + text[end:]
+        return text
 
 
 def _definition(short: Span, long: Span) -> Definition:

@@ -39,6 +39,7 @@ DEFAULT_CONFIG = """
 k = 20
 max_entities_per_mention = 5
 threshold = 0.0
+nil_threshold = 0.7
 context_weight = 0.3
 use_text = true
 use_ngrams = true
@@ -81,6 +82,7 @@ class Linker(SpanHead):
         k: int,
         max_entities_per_mention: int,
         threshold: float,
+        nil_threshold: float,
         context_weight: float,
         use_text: bool,
         use_ngrams: bool,
@@ -95,6 +97,7 @@ class Linker(SpanHead):
         self.k = k
         self.max_entities_per_mention = max_entities_per_mention
         self.threshold = threshold
+        self.nil_threshold = nil_threshold
         self.context_weight = context_weight
         self.use_text = use_text
         self.use_ngrams = use_ngrams
@@ -256,7 +259,7 @@ class Linker(SpanHead):
                 concepts[concept_id] += probability
         ids, score = [], nil
         best = max(targets, key=targets.__getitem__, default=None)
-        if best is not None and targets[best] >= max(nil, self.threshold):
+        if best is not None and targets[best] >= self.threshold and nil <= self.nil_threshold:
             ids, score = self.kb.target_ids(best), targets[best]
         ranked = sorted(concepts, key=lambda c: (c not in ids, -concepts[c]))
         ranking = [(c, min(1.0, concepts[c])) for c in ranked if concepts[c] >= self.threshold]
@@ -329,6 +332,7 @@ def make_linker(
     k: int,
     max_entities_per_mention: int,
     threshold: float,
+    nil_threshold: float,
     context_weight: float,
     use_text: bool,
     use_ngrams: bool,
@@ -342,6 +346,7 @@ def make_linker(
         k=k,
         max_entities_per_mention=max_entities_per_mention,
         threshold=threshold,
+        nil_threshold=nil_threshold,
         context_weight=context_weight,
         use_text=use_text,
         use_ngrams=use_ngrams,

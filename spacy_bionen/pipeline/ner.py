@@ -17,6 +17,7 @@ from ..models.losses import marginal_nll, with_gradient
 from ..models.shim import shim_of
 from ..models.suggesters import Suggester, split_rows
 from .head import SpanHead, aligned
+from .selection import Scored, best_without_overlap, follow_long_forms
 
 # Few spans are mentions. Starting from that saves the first steps from learning only this.
 NONE_BIAS = 5.0
@@ -25,6 +26,7 @@ DEFAULT_CONFIG = """
 [ner]
 spans_key = "sc"
 threshold = 0.5
+use_abbreviations = true
 loss_weight = 1.0
 scorer = {"@scorers": "spacy_bionen.ner_scorer.v1"}
 suggester = {"@misc": "spacy_bionen.SpanSuggester.v1"}
@@ -53,6 +55,7 @@ class SpanRecognizer(SpanHead):
         suggester: Suggester,
         spans_key: str,
         threshold: float,
+        use_abbreviations: bool,
         loss_weight: float,
         scorer: Callable | None,
     ) -> None:
@@ -60,6 +63,7 @@ class SpanRecognizer(SpanHead):
         self.suggester = suggester
         self.spans_key = spans_key
         self.threshold = threshold
+        self.use_abbreviations = use_abbreviations
         self.cfg["labels"] = []
 
     @property
@@ -112,13 +116,18 @@ class SpanRecognizer(SpanHead):
             # Together the labels must be likely enough, though the model may waver between them.
             rows = numpy.flatnonzero(probabilities.sum(axis=1) >= self.threshold)
             labels = probabilities[rows].argmax(axis=1)
-            spans = [
-                Span(doc, start, end, self.labels[label])
-                for (start, end), label in zip(ranges[rows].tolist(), labels, strict=True)
+            found = [
+                Scored(Span(doc, *ranges[row].tolist(), self.labels[label]), float(best[row]))
+                for row, label in zip(rows, labels, strict=True)
             ]
-            span_scores = best[rows].tolist()
-            doc.spans[self.spans_key] = SpanGroup(doc, attrs={"scores": span_scores}, spans=spans)
-            doc.ents = _best_without_overlap(doc, spans, span_scores)
+            if self.use_abbreviations:
+                found = follow_long_forms(doc, found)
+            doc.spans[self.spans_key] = SpanGroup(
+                doc,
+                attrs={"scores": [item.score for item in found]},
+                spans=[item.span for item in found],
+            )
+            doc.ents = [item.span for item in best_without_overlap(doc, found)]
 
     def update(
         self,
@@ -175,18 +184,6 @@ class SpanRecognizer(SpanHead):
         return right
 
 
-def _best_without_overlap(doc: Doc, spans: list[Span], scores: list[float]) -> list[Span]:
-    """Entities that the document already has stay; among the rest, the best score wins."""
-    by_score = [spans[i] for i in numpy.argsort(numpy.negative(scores), kind="stable")]
-    is_taken = numpy.zeros(len(doc), bool)
-    ents = []
-    for span in [*doc.ents, *by_score]:
-        if not is_taken[span.start : span.end].any():
-            is_taken[span.start : span.end] = True
-            ents.append(span)
-    return ents
-
-
 @Language.factory(
     "bionen_ner",
     assigns=["doc.ents", "doc.spans"],
@@ -200,6 +197,7 @@ def make_span_recognizer(
     suggester: Suggester,
     spans_key: str,
     threshold: float,
+    use_abbreviations: bool,
     loss_weight: float,
     scorer: Callable | None,
 ) -> SpanRecognizer:
@@ -210,6 +208,7 @@ def make_span_recognizer(
         suggester=suggester,
         spans_key=spans_key,
         threshold=threshold,
+        use_abbreviations=use_abbreviations,
         loss_weight=loss_weight,
         scorer=scorer,
     )

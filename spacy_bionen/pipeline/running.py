@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import tee
+from itertools import takewhile, tee
 from typing import Any
 
 from spacy.language import Language
@@ -30,17 +30,23 @@ def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Record]:
         yield replace(record, mentions=mentions)
 
 
-def link_gold_mentions(nlp: Language, records: Sequence[Record]) -> list[list[Mention]]:
-    """A mention that the tokenizer cannot mark is left out, and so counts as wrong."""
-    linked: list[list[Mention]] = [[] for _ in records]
-    finders = [
-        name
-        for name in nlp.pipe_names
-        if "doc.ents" in nlp.get_pipe_meta(name).assigns and nlp.get_pipe(name) is not _linker(nlp)
-    ]
+def encode_gold_mentions(nlp: Language, records: Sequence[Record]) -> Iterator[tuple[Doc, int]]:
+    """Documents as the linker would get them, but with the gold mentions for entities, each with
+    its record's index. A mention that the tokenizer cannot mark is left out: a miss."""
+    names = nlp.pipe_names
+    before = takewhile(lambda name: not isinstance(nlp.get_pipe(name), Linker), names)
+    needed = {name for name in before if "doc.ents" not in nlp.get_pipe_meta(name).assigns}
     docs = ((doc, i) for i, record in enumerate(records) for doc in _with_gold_ents(nlp, record))
-    for doc, i in nlp.pipe(docs, as_tuples=True, disable=finders):
-        linked[i] += predicted_mentions(doc)
+    return nlp.pipe(docs, as_tuples=True, disable=set(names) - needed)
+
+
+def link_encoded(
+    nlp: Language, docs: Iterable[tuple[Doc, int]], n_records: int
+) -> list[list[Mention]]:
+    linked: list[list[Mention]] = [[] for _ in range(n_records)]
+    if linker := _linker(nlp):
+        for doc, i in docs:
+            linked[i] += predicted_mentions(linker(doc))
     return linked
 
 
@@ -61,7 +67,8 @@ def evaluate(
         [replace(mention, label=mention.label.upper()) for mention in record.mentions]
         for record in annotate(nlp, gold)
     )
-    outcomes = list(map(Outcome, gold, predicted, link_gold_mentions(nlp, gold)))
+    linked = link_encoded(nlp, encode_gold_mentions(nlp, gold), len(gold))
+    outcomes = list(map(Outcome, gold, predicted, linked))
     seen = None if training is None else seen_forms(training)
     return score(outcomes, marked & known, seen) | {"unscored_labels": sorted(marked ^ known)}
 

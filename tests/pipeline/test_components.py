@@ -13,6 +13,7 @@ from spacy_bionen.kb.vocabulary import read_vocabulary
 from spacy_bionen.models import span_encoder
 from spacy_bionen.models.name_encoder import fingerprint, start_from_transformer
 from spacy_bionen.pipeline.abbreviations import AbbreviationFinder, LongForms
+from spacy_bionen.pipeline.selection import Scored, follow_long_forms
 
 from .. import toy
 from ..test_text import tokenize
@@ -43,15 +44,17 @@ def test_spans_nest_and_the_best_score_wins_a_collision(trained):
     assert ents == [("b", "DISEASE"), ("d", "CHEMICAL"), ("e", "OWN")]
 
 
-def test_only_the_context_tells_two_meanings_apart(trained, monkeypatch):
-    def meanings():
+def test_only_the_context_shifts_an_ambiguous_name(trained, monkeypatch):
+    def chances_of_lung_disease():
         child = link(trained, "A sneezing child caught a cold in winter.", 5, 6)
         smoker = link(trained, "The old smoker with cold needed oxygen.", 4, 5)
-        return child.kb_id_, smoker.kb_id_
+        return [dict(ent._.kb_ents)["MESH:D029424"] for ent in (child, smoker)]
 
-    assert meanings() == ("MESH:D003139", "MESH:D029424")
+    in_child, in_smoker = chances_of_lung_disease()
+    assert in_smoker > in_child + 0.05
     monkeypatch.setattr(trained.get_pipe("bionen_linker"), "context_weight", 0.0)
-    assert len(set(meanings())) == 1
+    in_child, in_smoker = chances_of_lung_disease()
+    assert in_smoker == in_child
 
 
 @pytest.mark.parametrize("setting", ["use_ngrams", "use_text"])
@@ -112,6 +115,26 @@ def test_an_abbreviation_means_its_latest_definition():
         "Mitral stenosis",
     ]
     assert long_forms.meant_span(doc[17:18]).text == "Mitral stenosis"
+
+
+def test_a_short_form_is_what_its_long_form_is():
+    text = "Heart failure (HF), mass spectrometry (MS), lithium levels (LL). HF, MS, LL, HF pain."
+    doc = AbbreviationFinder()(tokenize(text))
+
+    def scored(words, label):
+        start = text.rindex(words)
+        return Scored(doc.char_span(start, start + len(words), label), 0.9)
+
+    guesses = {"Heart failure": "D", "MS": "D", "lithium": "C", "LL": "C", "HF pain": "D"}
+    found = follow_long_forms(doc, [scored(*guess) for guess in guesses.items()])
+    assert [(item.span.text, item.span.label_) for item in found] == [
+        ("Heart failure", "D"),
+        ("HF", "D"),
+        ("lithium", "C"),
+        ("HF", "D"),
+        ("LL", "C"),
+        ("HF pain", "D"),
+    ]
 
 
 @pytest.mark.parametrize("make_serializable", [False, True])

@@ -18,7 +18,8 @@ def test_overfits_and_reloads(trained, tmp_path):
     trained.to_disk(tmp_path)
     from_bytes = spacy.util.load_model_from_config(trained.config).from_bytes(trained.to_bytes())
     copies = [trained, spacy.load(tmp_path), from_bytes]
-    for gold in map(toy.record, toy.SENTENCES):
+    # The ambiguous name has a test of its own.
+    for gold in (toy.record(sentence) for sentence in toy.SENTENCES if "cold" not in sentence):
         doc = trained(gold.text)
         found = [(text, label, sorted(ids)) for text, label, ids in toy.links(doc)]
         assert found == [(gold.text_of(m), m.label, sorted(m.ids)) for m in gold.mentions]

@@ -70,7 +70,7 @@ def test_the_whole_workflow_with_an_interruption(project):
     assert scores["spans_with_ids"]["all"]["all"]["f1"] > 0.8
 
     package = project / "packages" / "en_toy"
-    (requirement,) = json.loads((package / "meta.json").read_text())["requirements"]
+    requirement, _ = json.loads((package / "meta.json").read_text())["requirements"]
     assert requirement.startswith("spacy-bionen>=")
     for folder in ("encoder", "corpus"):
         shutil.rmtree(project / folder)
