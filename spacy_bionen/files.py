@@ -25,7 +25,9 @@ def read_lines(path: Path) -> Iterator[tuple[str, str]]:
             for number, line in enumerate(lines, 1):
                 place = f"{path}, line {number}"
                 if _NOT_TEXT.search(line):
-                    raise InputError(f"{place}: this is not UTF-8 text; save the file as UTF-8")
+                    raise InputError(
+                        f"{place}: this is not UTF-8 text, or holds a NUL; save it as UTF-8"
+                    )
                 yield place, line
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error

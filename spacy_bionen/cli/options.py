@@ -1,5 +1,6 @@
 """What the commands share. spaCy is imported late, so that help and refusals come at once."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -49,6 +50,8 @@ def check_paths(inputs: Iterable[Path], output: Path | None) -> None:
 @contextmanager
 def open_output(path: Path | None) -> Iterator[TextIO]:
     if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
         return
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as out:

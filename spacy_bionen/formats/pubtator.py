@@ -81,9 +81,12 @@ def _read_mention(cells: list[str], record: Record, place: str) -> Mention:
         )
     found = record.text[start:end]
     if _without_quotes(found) != _without_quotes(text):
+        remedy = "count offsets in characters from the start of the title"
+        if record.text[: record.title_end][-1:].isspace():
+            remedy = f"the title ends in white space: remove it, or {remedy}"
         raise InputError(
             f'{place}: the mention "{text}" does not match the text at {start}-{end} ("{found}"); '
-            "count offsets in characters from the start of the title"
+            f"{remedy}"
         )
     return Mention(start, end, cells[4], _read_ids(cells[5] if len(cells) > 5 else ""))
 

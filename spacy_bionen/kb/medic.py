@@ -1,5 +1,6 @@
 """MEDIC, the disease vocabulary of the benchmarks, in its two forms."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from ..files import read_lines
 from ..ids import to_curie
 from .concepts import Concept
 from .vocabulary import Entry
+
+_CTD_ID = re.compile(r"\w+:\w+")
 
 
 def read_biosyn_medic(path: Path) -> Iterator[Entry]:
@@ -29,8 +32,10 @@ def read_ctd_medic(path: Path) -> Iterator[Entry]:
         if line.startswith("#") or not line.strip():
             continue
         cells = line.rstrip("\n").split("\t")
-        if len(cells) < 8:
-            raise InputError(f"{place}: expected CTD's nine tab-separated columns")
+        if len(cells) < 8 or not cells[0] or not _CTD_ID.fullmatch(cells[1]):
+            raise InputError(
+                f"{place}: expected CTD's columns, name and id first, with tabs and no quotes"
+            )
         name, concept_id, alt_ids, definition, parents, _, _, synonyms, *_ = cells
         yield Entry(
             Concept(

@@ -57,6 +57,7 @@ def test_reads_files_as_people_save_them(tmp_path, content):
         ("0\t7\tLithium\tChemical\tD008094", "x\t7\tLithium\tChemical", "line 3: cannot read"),
         ("\tChemical\tD008094", "", "line 3: cannot read"),
         ("7\t40", "8\t40", "line 5: an annotation of document 8 stands under document 7"),
+        ("harms.", "harms. ", "line 4: .*the title ends in white space"),
         ("7|a|", "8|a|", "line 2: an abstract must follow its title"),
         ("7|t|Lithium harms.\n", "", "line 1: expected a title line"),
     ],

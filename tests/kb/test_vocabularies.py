@@ -52,6 +52,9 @@ def test_medic_in_both_forms(tmp_path):
     assert ConceptTable.build([entry.concept]).main_id("OMIM:123456") == "MESH:D000001"
     with pytest.raises(InputError, match="ctd.tsv, line 1: expected"):
         list(read_biosyn_medic(tmp_path / "ctd.tsv"))
+    (tmp_path / "ctd.tsv").write_text("A title" + "\t" * 8)
+    with pytest.raises(InputError, match="ctd.tsv, line 1: expected CTD's columns"):
+        list(read_ctd_medic(tmp_path / "ctd.tsv"))
 
 
 @pytest.mark.parametrize(
