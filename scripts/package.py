@@ -36,8 +36,9 @@ def main(pipeline: Path, name: str, version: str) -> None:
         target = Path("packages") / f"{meta['lang']}_{name}"
         shutil.rmtree(target, ignore_errors=True)
         shutil.move(built / f"{target.name}-{version}", target)
-        # Building the distribution copies this in; an editable install needs it there already.
-        shutil.copy(target / "meta.json", target / target.name)
+        # Its setup.py makes these copies, and installing should change no committed file.
+        for folder in (target / target.name, target / target.name / f"{target.name}-{version}"):
+            shutil.copy(target / "meta.json", folder)
     print(f"Install it with: pip install {target}")
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
-from spacy.training import Example
+from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
-from thinc.api import Model
+from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..models.suggesters import join_spans
 
@@ -24,6 +24,30 @@ class SpanHead(TrainablePipe):
         self.loss_weight = loss_weight
         self.scorer = scorer
         self.cfg: dict[str, Any] = {}
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        examples = list(examples)
+        validate_examples(examples, f"{self.name}.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        # On a batch with no token the encoder does not run either.
+        if any(len(example.x) for example in examples):
+            set_dropout_rate(self.model, drop)
+            losses[self.name] += self._backpropagate(examples)
+            if sgd is not None:
+                self.finish_update(sgd)
+        return losses
+
+    def _backpropagate(self, examples: list[Example]) -> float:
+        """Send back the gradient times `loss_weight`, even if it is zero, and give the loss."""
+        raise NotImplementedError
 
     def _initialize_model(self, get_examples: Callable[[], Iterable[Example]]) -> None:
         docs = [example.x for example in islice(get_examples(), 10)]

@@ -10,10 +10,10 @@ import numpy
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_get_examples
 from spacy.util import minibatch
 from spacy.vocab import Vocab
-from thinc.api import Config, Model, Optimizer, set_dropout_rate
+from thinc.api import Config, Model
 
 from ..errors import InputError
 from ..ids import NIL
@@ -154,34 +154,16 @@ class Linker(SpanHead):
                 ent._.kb_score = link.score
                 ent._.kb_ents = link.ranking
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        examples = list(examples)
-        validate_examples(examples, "Linker.update")
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        docs = [example.x for example in examples]
-        if not any(len(doc) for doc in docs):
-            return losses
-        set_dropout_rate(self.model, drop)
+    def _backpropagate(self, examples: list[Example]) -> float:
         mentions = [self._teachable_mentions(example) for example in examples]
-        queries, inputs = self._prepare(docs, mentions)
+        queries, inputs = self._prepare([example.x for example in examples], mentions)
         context, backprop = self.model.begin_update(inputs)
-        d_context = self.model.ops.alloc2f(*context.shape)
+        loss, d_context = 0.0, self.model.ops.alloc2f(*context.shape)
         if queries:
             gold = [self.kb.cui_to_entity.rows(gold_ids(s)) for spans in mentions for s in spans]
             loss, d_context = self._learn(queries, context, gold)
-            losses[self.name] += loss
         backprop(self.loss_weight * d_context)
-        if sgd is not None:
-            self.finish_update(sgd)
-        return losses
+        return loss
 
     def _teachable_mentions(self, example: Example) -> list[Span]:
         """Those with no id, or an id that the knowledge base lacks, say nothing of the answer."""

@@ -7,9 +7,9 @@ import numpy
 from scipy.special import softmax
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
-from thinc.api import Config, Model, Optimizer, set_dropout_rate
+from thinc.api import Config, Model
 from thinc.types import Floats2d, Ragged
 
 from ..errors import InputError
@@ -129,30 +129,13 @@ class SpanRecognizer(SpanHead):
             )
             doc.ents = [item.span for item in best_without_overlap(doc, found)]
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        examples = list(examples)
-        validate_examples(examples, "SpanRecognizer.update")
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
+    def _backpropagate(self, examples: list[Example]) -> float:
         docs = [example.x for example in examples]
-        if not any(len(doc) for doc in docs):
-            return losses
-        set_dropout_rate(self.model, drop)
         spans = self.suggester(docs, ops=self.model.ops)
         logits, backprop = self.model.begin_update((docs, spans))
         loss, d_logits = self.get_loss(examples, (spans, logits))
         backprop(self.loss_weight * d_logits)
-        if sgd is not None:
-            self.finish_update(sgd)
-        losses[self.name] += loss
-        return losses
+        return loss
 
     def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, Any]:
         spans, logits = scores
