@@ -116,9 +116,10 @@ class SpanRecognizer(SpanHead):
             # Together the labels must be likely enough, though the model may waver between them.
             rows = numpy.flatnonzero(probabilities.sum(axis=1) >= self.threshold)
             labels = probabilities[rows].argmax(axis=1)
+            chosen = zip(ranges[rows].tolist(), labels, best[rows].tolist(), strict=True)
             found = [
-                Scored(Span(doc, *ranges[row].tolist(), self.labels[label]), float(best[row]))
-                for row, label in zip(rows, labels, strict=True)
+                Scored(Span(doc, start, end, self.labels[label]), score)
+                for (start, end), label, score in chosen
             ]
             if self.use_abbreviations:
                 found = follow_long_forms(doc, found)
