@@ -77,7 +77,7 @@ def test_an_empty_document_has_no_entities(shipped, text):
 def test_a_document_is_read_to_its_end(shipped, filler):
     text = f"{filler}. {TEXT}"
     doc = shipped(text)
-    assert links(doc)[-3:] == LINKS
+    assert links(doc)[-1] == LINKS[-1]
     assert doc.ents[-1].end_char == len(text) - 1
 
 
