@@ -5,15 +5,17 @@ description: >-
 
 vars:
   # Folders under assets/ that hold train, dev and test.pubtator. "+" joins several.
-  corpus: cdr+ncbi
+  corpus: cdr+ncbi+nlm-chem
   # "train" keeps the development split out, so that it can be measured on.
   splits: train+dev
-  # mesh, medic2012, medic2017, or NAME for assets/NAME.jsonl. One to link to, one for features.
+  # What to link to: mesh, medic2012, medic2017, or NAME for assets/NAME.jsonl. "+" joins several.
   vocabulary: mesh
+  # One of the same, from which the encoders learn the field: features, stand-ins and synonyms.
   dictionary: mesh
-  # An overlay in configs/encoders/, or a Hugging Face model's name or folder.
+  # An overlay in configs/encoders/, or a Hugging Face model's name or folder. "+" adds overlays
+  # from configs/ablations/.
   encoder: minilm
-  steps: 2400
+  steps: 3100
   # The model whose wordpiece embeddings start the name encoder.
   name_embeddings: sentence-transformers/all-MiniLM-L6-v2
   align_rounds: 60
@@ -41,6 +43,9 @@ assets:
     extra: ${env.mirror}
   - dest: assets/downloads/NCBItestset_corpus.zip
     url: https://www.ncbi.nlm.nih.gov/CBBresearch/Dogan/DISEASE/NCBItestset_corpus.zip
+    extra: ${env.mirror}
+  - dest: assets/downloads/NLMChem.tar.gz
+    url: https://ftp.ncbi.nlm.nih.gov/pub/lu/BC7-NLM-Chem-track/BC7T2-NLMChem-corpus_v2.BioC.xml.gz
     extra: ${env.mirror}
   - dest: assets/downloads/desc2024.gz
     url: https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/desc2024.gz
@@ -82,6 +87,21 @@ assets:
     checksum: 933607f5b3f889fec54becf9abb06499
     made_from: assets/downloads/NCBItestset_corpus.zip
     extra${env.mirror}: true
+  - dest: assets/nlm-chem/articles.pubtator
+    url: ${env.mirror}/nlm-chem/train.pubtator
+    checksum: 66cdff1c04e66fc8acfcc9b622fdf1b1
+    made_from: assets/downloads/NLMChem.tar.gz
+    articles: >-
+      18350148 20003343 21034502 21297899 23173949 23936010 24386148 24605059 24742127 25411045
+      26082470 26277606 26868515 27128906 27823936 28096460 28714882 15774013 28989655 29967763
+    extra${env.mirror}: true
+  - dest: assets/nlm-chem/test.pubtator
+    url: ${env.mirror}/nlm-chem/eval.pubtator
+    checksum: 619e24b4a31b7e929794320b63afe207
+    made_from: assets/downloads/NLMChem.tar.gz
+    articles: >-
+      17697375 20976297 22606014 24089671 24736877 25970440 26857916 27528604 28420170 29439449
+    extra${env.mirror}: true
   - dest: assets/mesh/entry_terms.tsv.gz
     url: ${env.mirror}/vocab/mesh2024_descriptor_terms.tsv.gz
     checksum: ba43eee9554b117305f6c7d5fd956332
@@ -103,8 +123,8 @@ assets:
     extra${env.mirror}: true
 
 workflows:
-  train: [assets, convert, vocabulary, dictionary, align, build-kb, fit]
-  all: [assets, convert, vocabulary, dictionary, align, build-kb, fit, evaluate, package]
+  train: [assets, vocabulary, dictionary, stand-ins, convert, align, build-kb, fit]
+  all: [assets, vocabulary, dictionary, stand-ins, convert, align, build-kb, fit, evaluate, package]
 
 commands:
   - name: assets
@@ -112,21 +132,12 @@ commands:
     script:
       - python -m scripts.assets ${vars.corpus}+${vars.vocabulary}+${vars.dictionary}
 
-  - name: convert
-    help: Convert the corpus to spaCy's format, leaving out any document of a test split
-    script:
-      - python -m scripts.convert ${vars.corpus} ${vars.splits} corpus/${vars.corpus}/${vars.splits}
-    deps: [assets]
-    outputs:
-      - corpus/${vars.corpus}/${vars.splits}/train.spacy
-      - corpus/${vars.corpus}/${vars.splits}/dev.spacy
-
   - name: vocabulary
     help: Write the concepts to link to, with their names
     script:
-      - python -m scripts.vocabulary ${vars.vocabulary} corpus/${vars.vocabulary}.jsonl
+      - python -m scripts.vocabulary corpus ${vars.vocabulary} ${vars.dictionary}
     deps: [assets]
-    outputs: ["corpus/${vars.vocabulary}.jsonl"]
+    outputs: ["corpus/${vars.vocabulary}.jsonl", "corpus/${vars.dictionary}.jsonl"]
 
   - name: dictionary
     help: Hash the names that give the dictionary-match features
@@ -135,25 +146,43 @@ commands:
     deps: [assets]
     outputs: ["corpus/${vars.dictionary}.dictionary"]
 
+  - name: stand-ins
+    help: Draw the names that training swaps into its sentences
+    script:
+      - python -m scripts.stand_ins ${vars.dictionary} corpus/${vars.dictionary}.stand-ins
+    deps: [assets]
+    outputs: ["corpus/${vars.dictionary}.stand-ins"]
+
+  - name: convert
+    help: Convert the corpus to spaCy's format, leaving out any document of a test split
+    script:
+      - >-
+        python -m scripts.convert ${vars.corpus} ${vars.splits}
+        corpus/${vars.dictionary}.dictionary corpus/${vars.corpus}/${vars.splits}
+    deps: [assets, "corpus/${vars.dictionary}.dictionary"]
+    outputs:
+      - corpus/${vars.corpus}/${vars.splits}/train.spacy
+      - corpus/${vars.corpus}/${vars.splits}/dev.spacy
+
   - name: align
     help: Train the name encoder on the vocabulary's synonyms
     script:
       - >-
-        python -m scripts.align corpus/${vars.vocabulary}.jsonl training/${vars.vocabulary}.names
+        python -m scripts.align corpus/${vars.dictionary}.jsonl training/${vars.dictionary}.names
         '${vars.name_embeddings}' --rounds ${vars.align_rounds}
-    deps: ["corpus/${vars.vocabulary}.jsonl"]
-    outputs: ["training/${vars.vocabulary}.names"]
+    deps: ["corpus/${vars.dictionary}.jsonl"]
+    outputs: ["training/${vars.dictionary}.names"]
 
   - name: build-kb
     help: Index the vocabulary's names and the training mentions
     script:
       - >-
-        python -m scripts.build_kb corpus/${vars.vocabulary}.jsonl training/${vars.vocabulary}.names
+        python -m scripts.build_kb corpus/${vars.vocabulary}.jsonl training/${vars.dictionary}.names
         corpus/${vars.corpus}/${vars.splits}/train.spacy
         training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/kb
     deps:
       - corpus/${vars.vocabulary}.jsonl
-      - training/${vars.vocabulary}.names
+      - training/${vars.dictionary}.names
       - corpus/${vars.corpus}/${vars.splits}/train.spacy
     outputs: ["training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/kb"]
 
@@ -162,14 +191,16 @@ commands:
     script:
       - >-
         python -m scripts.fit '${vars.encoder}' corpus/${vars.corpus}/${vars.splits}
-        corpus/${vars.dictionary}.dictionary training/${vars.vocabulary}.names
+        corpus/${vars.dictionary}.dictionary corpus/${vars.dictionary}.stand-ins
+        training/${vars.dictionary}.names
         training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/kb
         'training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}'
-        --steps ${vars.steps} --gpu-id ${vars.gpu_id}
+        ${vars.steps} --gpu-id ${vars.gpu_id}
     deps:
       - configs
       - corpus/${vars.corpus}/${vars.splits}
       - corpus/${vars.dictionary}.dictionary
+      - corpus/${vars.dictionary}.stand-ins
       - training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/kb
     outputs:
       - training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline
@@ -184,12 +215,21 @@ commands:
         'metrics/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}'
 
   - name: ablate
-    help: Score linking on the development split with parts of the linker off; needs splits=train
+    help: Score the development split with each part switched off; needs splits=train
     script:
       - >-
         python -m scripts.ablate
         'training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline'
         ${vars.corpus} ${vars.splits}
+
+  - name: coverage
+    help: Plot the precision of links against their coverage, for each threshold
+    script:
+      - >-
+        python -m scripts.coverage
+        'training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline'
+        ${vars.corpus} ${vars.evaluate_on}
+        'metrics/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/coverage.svg'
 
   - name: package
     help: Write the trained pipeline to packages/ as a distribution

@@ -1,6 +1,7 @@
 """Write a corpus's training and development documents in spaCy's format."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import spacy
@@ -10,26 +11,45 @@ from spacy_bionen.cli.running import run
 from spacy_bionen.files import replacing
 from spacy_bionen.formats.corpus import read_corpus
 from spacy_bionen.formats.records import Record
-from spacy_bionen.pipeline.documents import GOLD_SPANS_KEY, set_gold
+from spacy_bionen.kb.dictionary import Dictionary
+from spacy_bionen.pipeline.documents import DOUBTS_KEY, GOLD_SPANS_KEY, set_gold
 from spacy_bionen.spelling import words
 from spacy_bionen.tokenizer import create_tokenizer
+from spacy_bionen.training.doubts import find_doubts, mention_dictionary
 
 from .layout import ASSETS, corpus_files, current_ids, parts
 
 
-def main(corpus: str, splits: str, output: Path) -> None:
+def main(corpus: str, splits: str, dictionary: Path, output: Path) -> None:
     corpus_files(corpus, "test")
     ids = current_ids()
     test_records = read_corpus(sorted(ASSETS.glob("*/test.pubtator")))
     held_out = {mark for record in test_records for mark in identity(record)}
     for name, wanted in (("train", splits), ("dev", "dev")):
-        docs = DocBin(store_user_data=True)
-        for part in parts(corpus):
-            records = read_corpus(corpus_files(part, wanted), ids)
-            for doc in to_docs(records, held_out, f"{part} {wanted}"):
-                docs.add(doc)
+        corpora = [
+            list(
+                to_docs(read_corpus(corpus_files(part, wanted), ids), held_out, f"{part} {wanted}")
+            )
+            for part in parts(corpus)
+        ]
+        if name == "train":
+            add_doubts(corpora, Dictionary.from_bytes(dictionary.read_bytes()))
         with replacing(output / f"{name}.spacy") as partial:
-            docs.to_disk(partial)
+            DocBin(store_user_data=True, docs=chain(*corpora)).to_disk(partial)
+
+
+def add_doubts(corpora: list[list[Doc]], vocabulary: Dictionary) -> None:
+    """The first corpus leads: its guidelines hold where the others differ."""
+    mentions = list(map(mention_dictionary, corpora))
+    labels = sorted({label for doc in chain(*corpora) for label in doc._.bionen_marked_labels})
+    for number, docs in enumerate(corpora):
+        leading = mentions[:1] if number else []
+        for doc in docs:
+            doc.spans[DOUBTS_KEY] = []
+            for label in labels:
+                is_marked = label in doc._.bionen_marked_labels
+                dictionaries = leading if is_marked else [vocabulary, *mentions]
+                doc.spans[DOUBTS_KEY].extend(find_doubts(doc, label, dictionaries))
 
 
 def identity(record: Record) -> set[str]:
@@ -46,6 +66,7 @@ def to_docs(records: list[Record], held_out: set[str], name: str) -> Iterator[Do
     on_tokens = 0
     for record in kept:
         doc = set_gold(tokenize(record.text), record.mentions, marked)
+        doc._.bionen_article = record.id
         on_tokens += len(doc.spans[GOLD_SPANS_KEY])
         yield doc
     print(

@@ -11,8 +11,11 @@ from thinc.api import Config
 from weasel.util import get_checksum
 
 from spacy_bionen.cli.running import run
+from spacy_bionen.errors import InputError
 from spacy_bionen.models.shim import ModuleShim
 from spacy_bionen.training.checkpoints import steps_in_checkpoint
+
+from .layout import parts
 
 CONFIGS = Path("configs")
 
@@ -21,10 +24,11 @@ def main(
     encoder: str,
     corpus: Path,
     dictionary: Path,
+    stand_ins: Path,
     name_encoder: Path,
     kb: Path,
     output: Path,
-    steps: int = 2400,
+    steps: int,
     gpu_id: int = -1,
 ) -> None:
     config = merged_config(encoder)
@@ -32,6 +36,7 @@ def main(
         "train": corpus / "train.spacy",
         "dev": corpus / "dev.spacy",
         "dictionary": dictionary,
+        "stand_ins": stand_ins,
         "name_encoder": name_encoder,
         "kb": kb,
     }
@@ -61,15 +66,24 @@ def main(
     checkpoint.unlink(missing_ok=True)
 
 
-def merged_config(encoder: str) -> Config:
-    overlay_path = CONFIGS / "encoders" / f"{encoder}.cfg"
-    if overlay_path.is_file():
-        overlay = Config().from_disk(overlay_path, interpolate=False)
+def merged_config(overlays: str) -> Config:
+    """An encoder, then any of configs/ablations/, joined by "+"."""
+    encoder, *ablations = parts(overlays)
+    config = read_config(CONFIGS / "base.cfg")
+    if (path := CONFIGS / "encoders" / f"{encoder}.cfg").is_file():
+        config = config.merge(read_config(path))
     else:
-        overlay = Config({"components": {"transformer": {"model": {"name": encoder}}}})
-    config = Config().from_disk(CONFIGS / "base.cfg", interpolate=False).merge(overlay)
+        config["components"]["transformer"]["model"]["name"] = encoder
+    for name in ablations:
+        config = config.merge(read_config(CONFIGS / "ablations" / f"{name}.cfg"))
     config["components"] = {name: config["components"][name] for name in config["nlp"]["pipeline"]}
     return config
+
+
+def read_config(path: Path) -> Config:
+    if not path.is_file():
+        raise InputError(f"{path} is missing: name a config of that folder")
+    return Config().from_disk(path, interpolate=False)
 
 
 def finish(output: Path) -> None:

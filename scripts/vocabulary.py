@@ -1,4 +1,4 @@
-"""Write a vocabulary's concepts as JSON Lines."""
+"""Write each vocabulary's concepts as JSON Lines."""
 
 from pathlib import Path
 
@@ -8,8 +8,9 @@ from spacy_bionen.kb.vocabulary import write_vocabulary
 from .layout import vocabulary_entries
 
 
-def main(name: str, output: Path) -> None:
-    write_vocabulary(vocabulary_entries(name), output)
+def main(folder: Path, names: list[str]) -> None:
+    for name in dict.fromkeys(names):
+        write_vocabulary(vocabulary_entries(name), folder / f"{name}.jsonl")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,9 @@ MAX_LONG_TOKENS = 40
 
 _CLOSER = {"(": ")", "[": "]"}
 _INITIAL = re.compile(r"(?<![\w'’])\w")
+_NO_START = re.compile(r"(?:the|an?|and|or|of|in|on|to|for|with|by|was|were|is|are|as|at) ")
+# What else stands in brackets after a chemical: "10 mM", "Sigma".
+_DOSE_OR_MAKER = re.compile(r"[\d.]+(\s.*|[mnuµμ][Mgl]\b.*)|[A-Z][a-z]{4,}", re.DOTALL)
 _STOPS = {".", ";", ":", "?", "!"}
 
 
@@ -79,6 +82,7 @@ def _is_short_form(span: Span) -> bool:
         and any(map(str.isalpha, text))
         and (any(map(str.isupper, text)) or 1 < len(text) <= 4 or not text.isalpha())
         and not set(text) & set("=<>%")
+        and not _DOSE_OR_MAKER.fullmatch(text)
     )
 
 
@@ -86,9 +90,12 @@ def _spelled_by(short: str, candidate: Span) -> Span | None:
     """The end of `candidate` that the short form abbreviates."""
     letters = [c.lower() for c in singular_short_form(short) if c.isalnum()]
     text = candidate.text
-    at = _start_of_initials(letters, text)
-    if at is None:
-        at = _start_of_letters(letters, text)
+    starts = (
+        _start_of_initials(letters, text),
+        _start_of_initials(letters, text, any_order=True) if short.isupper() else None,
+        _start_of_letters(letters, text),
+    )
+    at = next((at for at in starts if at is not None and not _NO_START.match(text, at)), None)
     if at is None:
         return None
     # Take the whole word: "5-fluorouracil (FU)".
@@ -105,10 +112,13 @@ def _spelled_by(short: str, candidate: Span) -> Span | None:
     )
 
 
-def _start_of_initials(letters: list[str], text: str) -> int | None:
-    """Tried first, since "contraceptives" alone has the letters of "COC" too."""
+def _start_of_initials(letters: list[str], text: str, any_order: bool = False) -> int | None:
+    """Tried first, since "contraceptives" alone has the letters of "COC" too. Another order comes
+    from another language: "myotonic dystrophy (DM)"."""
     initials = list(_INITIAL.finditer(text))[-len(letters) :]
-    return initials[0].start() if [found[0].lower() for found in initials] == letters else None
+    found = [initial[0].lower() for initial in initials]
+    fits = sorted(found) == sorted(letters) if any_order else found == letters
+    return initials[0].start() if fits else None
 
 
 def _start_of_letters(letters: list[str], text: str) -> int | None:

@@ -44,5 +44,5 @@ def singular(word: str) -> str:
 
 
 def name_key(text: str) -> str:
-    """What "Failure, Renal" and "renal failures" have in common."""
-    return " ".join(sorted(map(singular, words(text))))
+    """What "Failure, Renal" and "renal failures" have in common. "Co2+" is not "CO2"."""
+    return " ".join(sorted(map(singular, words(text)))) + "+" * text.endswith(("+", "⁺", "+)"))

@@ -7,7 +7,7 @@ import spacy
 from hypothesis import settings
 from spacy.training.initialize import init_nlp
 
-from scripts import align, build_kb, convert, dictionary, fit
+from scripts import align, build_kb, convert, dictionary, fit, stand_ins
 from spacy_bionen import cli
 
 from . import toy
@@ -33,8 +33,9 @@ def toy_project(tmp_path_factory):
     toy.write_assets(folder)
     vocabulary = Path("assets/toy.jsonl")
     with contextlib.chdir(folder):
-        convert.main("toy", "train", Path())
         dictionary.main("toy", Path("dictionary"))
+        stand_ins.main("toy", Path("stand_ins"))
+        convert.main("toy", "train", Path("dictionary"), Path())
         align.main(vocabulary, Path("names"), "encoder", rounds=1, width=16)
         build_kb.main(vocabulary, Path("names"), Path("train.spacy"), Path("kb"))
     return folder
@@ -48,7 +49,7 @@ def make_nlp(toy_project):
         with contextlib.chdir(ROOT):
             config = fit.merged_config(encoder)
         names = {"train": "train.spacy", "dev": "dev.spacy", "name_encoder": "names"}
-        for key in ("train", "dev", "name_encoder", "dictionary", "kb"):
+        for key in ("train", "dev", "name_encoder", "dictionary", "stand_ins", "kb"):
             config["paths"][key] = str(toy_project / names.get(key, key))
         if "transformer" in config["components"]:
             config["components"]["transformer"]["model"]["name"] = str(toy_project / "encoder")

@@ -13,6 +13,8 @@ from .records import Record
 _LABEL_OF_TYPE = dict.fromkeys(
     ("SPECIFICDISEASE", "DISEASECLASS", "MODIFIER", "COMPOSITEMENTION"), "DISEASE"
 )
+# NLM-Chem's marks on what holds a chemical's name but is none, such as "dopamine transporter".
+_NO_ENTITY = {"OTHER", "NONSTANDARDREF"}
 
 
 def read_corpus(
@@ -31,6 +33,9 @@ def read_corpus(
         for mention in mentions:
             mention.label = _LABEL_OF_TYPE.get(mention.label.upper(), mention.label.upper())
             mention.ids = tuple(dict.fromkeys(current_ids.get(i, i) for i in mention.ids))
+        if {mention.label for mention in mentions} - _NO_ENTITY == {"CHEMICAL"}:
+            for record in records:
+                record.mentions = [m for m in record.mentions if m.label not in _NO_ENTITY]
         corpus += records
     return corpus
 

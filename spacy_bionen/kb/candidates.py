@@ -1,15 +1,20 @@
 """The names that a batch of mentions might mean, and what is known of each pair."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy
 
+from ..composites import readings
 from .knowledge_base import KnowledgeBase
-from .names import key_hash
+from .names import key_hash, spelling_hash
+from .ngrams import N_COMPARISONS
 from .vocabulary import Source
 
-N_FEATURES = 14
+N_QUERY_FEATURES = 8
+N_NAME_FEATURES = N_COMPARISONS + N_QUERY_FEATURES + 18
+
+LabelTypes = Mapping[str, Sequence[str]]
 
 
 @dataclass
@@ -18,6 +23,20 @@ class Query:
     text: str
     surface: str
     label: str
+    # The texts of mentions that gloss it in brackets, or that it glosses: "Taxol (paclitaxel)".
+    glosses: set[str] = field(default_factory=set)
+
+    def features(self, label_types: LabelTypes) -> list[float]:
+        return [
+            self.label in label_types,
+            len(self.text) <= 4,
+            self.text.isupper() and " " not in self.text,
+            any(map(str.isdigit, self.text)),
+            self.text != self.surface,
+            bool(readings(self.text)),
+            min(len(self.text.split()), 8) / 4,
+            min(len(self.text), 60) / 30,
+        ]
 
 
 @dataclass
@@ -28,53 +47,62 @@ class Candidates:
     queries: Sequence[Query]
     rows: numpy.ndarray
     present: numpy.ndarray
-    # Which names each search found: by the text's vector, by the context's, by n-grams.
-    by_text: numpy.ndarray
-    by_context: numpy.ndarray
-    by_ngrams: numpy.ndarray
     vectors: numpy.ndarray
+    is_slip: numpy.ndarray
 
     def __post_init__(self) -> None:
         names = self.kb.names
         self.targets = names.targets[self.rows]
+        self.keys = names.keys[self.rows]
         self.sources = names.sources[self.rows]
         self.documents = names.documents[self.rows]
         self.target_documents = names.target_documents[self.targets]
-        keys = numpy.array([(key_hash(q.text), key_hash(q.surface)) for q in self.queries])
-        self.is_text = names.keys[self.rows] == keys[:, :1]
-        self.is_surface = names.keys[self.rows] == keys[:, 1:]
 
     def features(
-        self,
-        text_vectors: numpy.ndarray,
-        use_ngrams: numpy.ndarray,
-        label_types: Mapping[str, Sequence[str]],
+        self, text_vectors: numpy.ndarray, use_ngrams: bool, label_types: LabelTypes
     ) -> numpy.ndarray:
-        """Where `use_ngrams` is false for a mention, nothing that compares letters is given."""
-        letters = use_ngrams[:, None]
-        ngram_scores = [
-            self.kb.ngrams.similarity(query.text, rows) if used else numpy.zeros(len(rows))
-            for query, rows, used in zip(self.queries, self.rows, use_ngrams, strict=True)
-        ]
-        is_short = numpy.array([len(query.text) <= 4 for query in self.queries])[:, None]
+        """Without n-grams, nothing that compares letters is given."""
+        names = self.kb.names
+        is_nil = self.targets == names.nil
+        cosines = numpy.einsum("mnw,mw->mn", self.vectors, text_vectors)
+        letters = numpy.zeros((N_COMPARISONS + 4, 1, 1))
+        if use_ngrams:
+            letters = self._compare_letters()
+        similarities = [cosines, letters[0], letters[N_COMPARISONS]]
+        of_query = numpy.array([query.features(label_types) for query in self.queries])
         columns = [
-            numpy.einsum("mnw,mw->mn", self.vectors, text_vectors),
-            numpy.array(ngram_scores),
-            self.is_text & letters,
-            self.is_surface & letters,
-            letters,
-            is_short,
+            cosines,
+            *letters,
+            *(numpy.where(self.present, s, 0).max(axis=1, keepdims=True) - s for s in similarities),
+            use_ngrams,
+            *of_query.T[:, :, None],
             *(self.sources == source for source in Source),
-            numpy.log1p(self.documents),
+            numpy.log1p(self.documents) / 2,
             numpy.log1p(self.target_documents) / 2,
-            numpy.log1p(self.kb.names.target_names[self.targets]) / 2,
-            self._is_of_other_type(label_types),
+            numpy.log1p(names.target_names[self.targets]) / 2,
+            is_nil,
+            self._is_of_other_type(label_types) & ~is_nil,
         ]
         return numpy.stack(numpy.broadcast_arrays(*columns), axis=2).astype("float32")
 
-    def _is_of_other_type(self, label_types: Mapping[str, Sequence[str]]) -> numpy.ndarray:
+    def _compare_letters(self) -> numpy.ndarray:
+        pairs = zip(self.queries, self.rows, strict=True)
+        ngrams = numpy.stack([self.kb.ngrams.compare(q.text, rows) for q, rows in pairs], axis=1)
+        hashes = [
+            (key_hash(q.text), key_hash(q.surface), spelling_hash(q.text)) for q in self.queries
+        ]
+        text, surface, spelling = numpy.array(hashes).T[:, :, None]
+        is_spelled_alike = (self.keys == text) & (self.kb.names.spellings[self.rows] == spelling)
+        # Among so many keys some hashes meet by chance, but those names share no letters.
+        is_slip = self.is_slip & (ngrams[0] > 0.2)
+        return numpy.stack(
+            [*ngrams, self.keys == text, self.keys == surface, is_spelled_alike, is_slip]
+        )
+
+    def _is_of_other_type(self, label_types: LabelTypes) -> numpy.ndarray:
         """Whether the concept has none of the types that usually go with the mention's label."""
-        first_concepts = self.kb.names.members[self.kb.names.member_offsets[self.targets]]
+        names = self.kb.names
+        first_concepts = names.members.take(names.member_offsets[self.targets], mode="clip")
         return numpy.array(
             [
                 self.kb.cui_to_entity.lacks_types(rows, label_types.get(query.label, ()))
@@ -83,33 +111,27 @@ class Candidates:
         )
 
 
-def find_candidates(
+def gather_candidates(
     kb: KnowledgeBase,
     queries: Sequence[Query],
-    k: int,
-    text_vectors: numpy.ndarray | None,
-    context_vectors: numpy.ndarray | None,
-    use_ngrams: bool,
+    searches: Sequence[Sequence[numpy.ndarray]],
+    k_by_letters: int = 0,
 ) -> Candidates:
-    """Up to `k` names from each search that is asked for."""
-    nothing = [numpy.zeros(0, int)] * len(queries)
-    searches = [
-        nothing if vectors is None else kb.vectors.search(vectors, k)
-        for vectors in (text_vectors, context_vectors)
-    ]
-    texts = {text for q in queries for text in (q.text, q.surface)} if use_ngrams else set()
-    alike = {text: kb.ngrams.search(text, k) for text in texts}
-    both = [numpy.union1d(alike[q.text], alike[q.surface][:2]) for q in queries if use_ngrams]
-    searches.append(both or nothing)
-
+    """Each search holds, for each query, the rows of the names that it found. Up to `k_by_letters`
+    names that are spelled alike join them."""
+    slips = [numpy.zeros(0, int)] * len(queries)
+    if k := k_by_letters:
+        slips = [kb.names.names_one_slip_away(query.text)[:k] for query in queries]
+        alike = [kb.ngrams.search(query.text, k) for query in queries]
+        as_written = [kb.ngrams.search(query.surface, k)[:2] for query in queries]
+        searches = [*searches, slips, alike, as_written]
     unions = [numpy.unique(numpy.concatenate(found)) for found in zip(*searches, strict=True)]
     lengths = numpy.array([len(union) for union in unions])
     present = numpy.arange(max(1, lengths.max())) < lengths[:, None]
     rows = numpy.zeros(present.shape, int)
     rows[present] = numpy.concatenate(unions)
-    by_text, by_context, by_ngrams = (
-        present & [(row[:, None] == hits).any(1) for row, hits in zip(rows, found, strict=True)]
-        for found in searches
-    )
     vectors = kb.vectors.vectors(rows.reshape(-1)).reshape(*rows.shape, -1)
-    return Candidates(kb, queries, rows, present, by_text, by_context, by_ngrams, vectors)
+    is_slip = numpy.array(
+        [(row[:, None] == found).any(1) for row, found in zip(rows, slips, strict=True)]
+    )
+    return Candidates(kb, queries, rows, present, vectors, is_slip)

@@ -70,6 +70,11 @@ class ConceptTable(Mapping[str, Concept]):
             return concept_id
         return self._alternatives.get(concept_id, concept_id)
 
+    def parent_rows(self, row: int) -> list[int]:
+        return [
+            self._rows[parent] for parent in self[self.ids[row]].parents if parent in self._rows
+        ]
+
     def lacks_types(self, rows: numpy.ndarray, types: Sequence[str]) -> numpy.ndarray:
         """Whether each concept has none of the types. Types that no concept has are ignored."""
         has_any = numpy.array([not set(types).isdisjoint(own) for own in self._type_sets])

@@ -12,7 +12,7 @@ import numpy
 from ..errors import InputError
 from ..files import replacing
 from .concepts import ConceptTable
-from .names import DocumentMentions, NameTable, collect_names
+from .names import DocumentPhrases, NameTable, collect_names
 from .ngrams import NgramIndex
 from .vectors import VectorIndex
 from .vocabulary import Entry
@@ -40,10 +40,10 @@ class KnowledgeBase:
         entries: Iterable[Entry],
         embed: Callable[[list[str]], numpy.ndarray],
         encoder: str,
-        corpus: Iterable[DocumentMentions] = (),
+        corpus: Iterable[DocumentPhrases] = (),
     ) -> "KnowledgeBase":
         entries = list(entries)
-        concepts = ConceptTable.build(entry.concept for entry in entries)
+        concepts = ConceptTable.build(entry.concept for entry in entries if entry.is_linked)
         names, texts = collect_names(entries, concepts, corpus)
         starts = range(0, len(texts), EMBEDDING_BATCH)
         vectors = numpy.concatenate([embed(texts[i : i + EMBEDDING_BATCH]) for i in starts])

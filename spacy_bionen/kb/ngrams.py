@@ -2,8 +2,9 @@
 
 import zlib
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
+from string import ascii_lowercase
 
 import numpy
 from scipy.sparse import csc_array, csr_array
@@ -16,6 +17,7 @@ BUCKETS = 2**16
 # its time in any vocabulary, and then scores the best of those names on all their trigrams.
 MAX_POSTINGS = 30_000
 SHORTLIST = 200
+N_COMPARISONS = 5
 
 
 @lru_cache(maxsize=2**16)
@@ -26,6 +28,15 @@ def _word_trigrams(word: str) -> tuple[int, ...]:
 
 def trigrams(text: str) -> numpy.ndarray:
     return numpy.array(sorted(set(chain(*map(_word_trigrams, words(text))))), "int32")
+
+
+@cache
+def _is_index() -> numpy.ndarray:
+    """The trigrams of numbers and lone letters. They weigh little, but "type 1" is not "type 2"."""
+    indexes = [*map(str, range(100)), *ascii_lowercase, "ii", "iii"]
+    is_index = numpy.zeros(BUCKETS, bool)
+    is_index[trigrams(" ".join(indexes))] = True
+    return is_index
 
 
 class NgramIndex:
@@ -71,11 +82,39 @@ class NgramIndex:
         query = trigrams(text)
         weights = numpy.zeros(BUCKETS, "float32")
         weights[query] = self._weights[query]
+        found, owners = self._trigrams_of(rows)
+        shared = numpy.bincount(owners, weights[found], len(rows))
+        return shared / self._norms[rows] / max(1, numpy.sqrt(self._weights[query].sum()))
+
+    def compare(self, text: str, rows: numpy.ndarray) -> numpy.ndarray:
+        """For each name: the cosine, the shares of the text and of the name that the other covers,
+        and whether the text, and the name, has a number or a lone letter that the other lacks."""
+        query = trigrams(text)
+        is_in_query = numpy.zeros(BUCKETS, bool)
+        is_in_query[query] = True
+        found, owners = self._trigrams_of(rows)
+        is_shared, is_index = is_in_query[found], _is_index()[found]
+        shared, shared_indexes, own_indexes = (
+            numpy.bincount(owners, values, len(rows))
+            for values in (self._weights[found] * is_shared, is_index & is_shared, is_index)
+        )
+        norms, norm = self._norms[rows], max(1, numpy.sqrt(self._weights[query].sum()))
+        return numpy.array(
+            [
+                shared / norms / norm,
+                shared / norm**2,
+                shared / norms**2,
+                _is_index()[query].sum() > shared_indexes,
+                own_indexes > shared_indexes,
+            ]
+        )
+
+    def _trigrams_of(self, rows: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+        """The names' trigrams end to end, and for each its name's place in `rows`."""
         starts = self._by_name.indptr[rows]
         lengths = self._by_name.indptr[rows + 1] - starts
-        found = weights[self._by_name.indices[ranges(starts, lengths)]]
-        shared = numpy.bincount(numpy.repeat(numpy.arange(len(rows)), lengths), found, len(rows))
-        return shared / self._norms[rows] / max(1, numpy.sqrt(self._weights[query].sum()))
+        owners = numpy.repeat(numpy.arange(len(rows)), lengths)
+        return self._by_name.indices[ranges(starts, lengths)], owners
 
     def to_bytes(self) -> bytes:
         return pack(

@@ -1,29 +1,32 @@
-"""Which candidates are right for a training mention, and which it may not learn from."""
-
-from collections.abc import Sequence
+"""Which candidates a training mention may learn from."""
 
 import numpy
 
 from .candidates import Candidates
+from .names import DocumentPhrases, key_hash
 from .vocabulary import Source
 
 
-def right_names(candidates: Candidates, gold: Sequence[tuple[int, ...]]) -> numpy.ndarray:
-    """Names of exactly the gold concepts, or of some of them. `gold` holds rows of concepts."""
-    concept_rows = candidates.kb.names.concept_rows
-    right = [
-        [set(concept_rows(target)) <= set(concepts) for target in targets]
-        for targets, concepts in zip(candidates.targets, gold, strict=True)
+def forget_document(candidates: Candidates, phrases: DocumentPhrases) -> None:
+    """Take the mentions' own document out of the candidates. The training mentions are names too,
+    and a mention that finds itself teaches nothing about new text."""
+    kb = candidates.kb
+    rows = ((text, ids, kb.cui_to_entity.rows(ids)) for text, ids in phrases)
+    own = [
+        (kb.names.target_of(found), key_hash(text)) for text, ids, found in rows if found or not ids
     ]
-    return candidates.present & right
+    targets, keys = numpy.array(own, "int64").reshape(-1, 2).T
+    names = candidates.targets.astype("int64") << 32 | candidates.keys
+    candidates.documents = (candidates.documents - numpy.isin(names, targets << 32 | keys)).clip(0)
+    is_own_target = numpy.isin(candidates.targets, targets)
+    candidates.target_documents = (candidates.target_documents - is_own_target).clip(0)
+    candidates.present &= (candidates.sources != Source.CORPUS) | (candidates.documents > 0)
 
 
-def forget_own_document(candidates: Candidates, right: numpy.ndarray) -> numpy.ndarray:
-    """Take each mention's own document out of the candidates' counts, and give the names that
-    remain. The training mentions are names too, and a mention that finds itself teaches nothing
-    about new text."""
-    is_itself = right & (candidates.is_text | candidates.is_surface)
-    candidates.documents = (candidates.documents - is_itself).clip(min=0)
-    candidates.target_documents = (candidates.target_documents - right).clip(min=0)
-    candidates.documents = numpy.minimum(candidates.documents, candidates.target_documents)
-    return (candidates.sources != Source.CORPUS) | (candidates.documents > 0)
+def telling_names(candidates: Candidates, right: numpy.ndarray) -> numpy.ndarray:
+    """All but the names that a right and a wrong concept share. The context would settle on such
+    a name, and never learn which of the two is meant."""
+    wrong = candidates.present & ~right
+    is_same = candidates.keys[:, :, None] == candidates.keys[:, None, :]
+    is_shared = (is_same & right[:, None]).any(axis=2) & (is_same & wrong[:, None]).any(axis=2)
+    return candidates.present & ~is_shared

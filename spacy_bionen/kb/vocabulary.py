@@ -31,6 +31,11 @@ class Entry:
     concept: Concept
     unlisted_names: list[str] = field(default_factory=list)
     related_names: list[str] = field(default_factory=list)
+    # If not, its names stand for NIL: "liver" is then no near miss of "liver disease".
+    is_linked: bool = True
+
+    def own_names(self) -> list[str]:
+        return [self.concept.canonical_name, *self.concept.aliases, *self.unlisted_names]
 
     def names(self) -> dict[str, tuple[str, Source]]:
         """One name for each `name_key`: the most trusted, and uninverted if there is a choice."""
@@ -65,7 +70,9 @@ def read_vocabulary(path: Path) -> Iterator[Entry]:
             raise InputError(f"{place}: {fields['concept_id']} stands twice; merge its lines")
         seen.add(fields["concept_id"])
         unlisted, related = fields.pop("unlisted_names", []), fields.pop("related_names", [])
-        yield Entry(Concept(**fields), unlisted, related)
+        if not isinstance(is_linked := record.get("is_linked", True), bool):
+            raise InputError(f'{place}: "is_linked" must be true or false')
+        yield Entry(Concept(**fields), unlisted, related, is_linked)
     if not seen:
         raise InputError(f"{path}: holds no concept; write one JSON object a line")
 
@@ -79,4 +86,4 @@ def write_vocabulary(entries: Iterable[Entry], path: Path) -> None:
         for entry in entries:
             record = entry.concept.filled_fields()
             record |= {"unlisted_names": entry.unlisted_names, "related_names": entry.related_names}
-            out.write(json.dumps(record) + "\n")
+            out.write(json.dumps(record | {"is_linked": entry.is_linked}) + "\n")

@@ -8,7 +8,10 @@ from thinc.api import torch2xp, xp2torch
 
 
 def marginal_nll(
-    logits: torch.Tensor, right: torch.Tensor, allowed: torch.Tensor | None = None
+    logits: torch.Tensor,
+    right: torch.Tensor,
+    allowed: torch.Tensor | None = None,
+    weights: torch.Tensor | None = None,
 ) -> torch.Tensor:
     """Minus the log of the probability that each row gives to its right columns together, summed.
 
@@ -19,7 +22,8 @@ def marginal_nll(
         logits = logits.masked_fill(~allowed, -torch.inf)
     answerable = right.any(dim=1)
     logits, right = logits[answerable], right[answerable]
-    return (logits.logsumexp(1) - logits.masked_fill(~right, -torch.inf).logsumexp(1)).sum()
+    losses = logits.logsumexp(1) - logits.masked_fill(~right, -torch.inf).logsumexp(1)
+    return (losses if weights is None else losses * weights[answerable]).sum()
 
 
 def with_gradient(loss: Callable[..., torch.Tensor], scores: Any, *rest: Any) -> tuple[float, Any]:

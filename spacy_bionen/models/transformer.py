@@ -38,6 +38,8 @@ class FeaturedTransformer(nn.Module):
         self.special = SpecialPieces(**special)
         self.encoder = AutoModel.from_config(AutoConfig.for_model(**json.loads(config))).float()
         self.encoder.pooler = None
+        # A small corpus barely moves these, and updating them would take a third of each step.
+        self.encoder.get_input_embeddings().requires_grad_(False)
         width = self.encoder.get_input_embeddings().embedding_dim
         self.feature_vectors = nn.Parameter(torch.zeros(n_features, width))
 
@@ -83,6 +85,8 @@ def _init(name: str, window: int, model: Model, X: Any = None, Y: Any = None) ->
     limit = min(tokenizer.model_max_length, pretrained.config.max_position_embeddings)
     if window > limit:
         raise InputError(f'"{name}" reads {limit} wordpieces at most: lower `window` from {window}')
+    # With dropout in it, attention cannot use torch's fused kernel on a CPU.
+    pretrained.config.attention_probs_dropout_prob = 0.0
     special = SpecialPieces(
         tokenizer.cls_token_id,
         tokenizer.sep_token_id,

@@ -1,5 +1,6 @@
 """`bionen_abbreviations`, and the spelling out of mentions by what it finds."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +11,9 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
 from ..abbreviations import MAX_SHORT_CHARACTERS, find_definitions, singular_short_form
+
+# "HPT syndrome", where HPT's long form ends in "syndrome" too.
+_REPEATED_WORD = re.compile(r"\b(\w{4,}) \1\b")
 
 
 class Definition(TypedDict):
@@ -55,9 +59,7 @@ class LongForms:
     def meant_span(self, mention: Span) -> Span:
         """The mention's long form if it has one in this document, or else the mention."""
         found = self.of(mention)
-        if found is None or found["start"] < 0:
-            return mention
-        return mention.doc.char_span(found["start"], found["end"]) or mention
+        return (found and span_of_long_form(mention.doc, found)) or mention
 
     def short_forms(self, within: Span) -> Iterator[tuple[Span, Definition]]:
         """Each use of a short form in the span; where two start together, the longer."""
@@ -78,7 +80,11 @@ class LongForms:
             start, end = short.start_char - mention.start_char, short.end_char - mention.start_char
             long_text = "" if found["long_text"] in mention.text else found["long_text"]
             text = text[:start] + long_text + text[end:]
-        return text
+        return text if text == mention.text else _REPEATED_WORD.sub(r"\1", text)
+
+
+def span_of_long_form(doc: Doc, found: Definition) -> Span | None:
+    return None if found["start"] < 0 else doc.char_span(found["start"], found["end"])
 
 
 def _definition(short: Span, long: Span) -> Definition:

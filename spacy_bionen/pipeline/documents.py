@@ -11,6 +11,8 @@ from ..ids import NIL
 # In a gold document, `kb_id_` holds all of a mention's ids.
 ID_SEPARATOR = "|"
 GOLD_SPANS_KEY = "sc"
+# Spans that the corpus leaves unmarked, but that may well have their label.
+DOUBTS_KEY = "bionen_doubts"
 
 
 def gold_ids(span: Span) -> list[str]:

@@ -9,6 +9,8 @@ _DEFAULTS: list[tuple[type[Doc] | type[Span], str, list | None]] = [
     (Doc, "bionen_abbreviations", []),
     # On a gold document: the labels that its corpus marks. None means all.
     (Doc, "bionen_marked_labels", None),
+    # On a gold document: the id that the passages of one article share.
+    (Doc, "bionen_article", None),
 ]
 
 

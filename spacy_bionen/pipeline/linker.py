@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,32 +17,37 @@ from thinc.api import Config, Model
 
 from ..errors import InputError
 from ..ids import NIL
-from ..kb.candidates import N_FEATURES, Query, find_candidates
+from ..kb.candidates import Query, gather_candidates
 from ..kb.knowledge_base import KnowledgeBase
-from ..kb.supervision import forget_own_document, right_names
-from ..models.linker import context_loss, target_probabilities, text_loss
+from ..kb.supervision import telling_names
+from ..models.linker import context_loss
 from ..models.losses import with_gradient
 from ..models.name_encoder import fingerprint
 from ..models.suggesters import join_spans
 from .abbreviations import LongForms
 from .documents import gold_ids
 from .head import SpanHead, aligned, token_ranges
+from .lessons import fit_rankers
+from .phrases import merge_queries, queries_of
+from .ranking import Odds, Ranking
 
-MENTIONS_PER_CALL = 256
-# In training, the share of mentions whose concept is hidden, which teaches NIL, and the share
-# that go without n-grams, which keeps the linker able to link by vectors alone.
-HIDDEN_CONCEPT_RATE = 0.02
-NO_NGRAMS_RATE = 0.15
+# So many of a document's distinct names inform each other, which keeps the time linear.
+NAMES_PER_CALL = 128
+# Of a training mention's concept, so many names join those that the searches find.
+GOLD_NAMES = 4
 
 DEFAULT_CONFIG = """
 [linker]
 k = 20
 max_entities_per_mention = 5
 threshold = 0.0
-nil_threshold = 0.7
+nil_threshold = 0.6
 context_weight = 0.3
 use_text = true
 use_ngrams = true
+use_document = true
+use_hierarchy = true
+split_composites = true
 loss_weight = 0.3
 scorer = {"@scorers": "spacy_bionen.linker_scorer.v1"}
 
@@ -86,6 +91,9 @@ class Linker(SpanHead):
         context_weight: float,
         use_text: bool,
         use_ngrams: bool,
+        use_document: bool,
+        use_hierarchy: bool,
+        split_composites: bool,
         loss_weight: float,
         scorer: Callable | None,
     ) -> None:
@@ -101,6 +109,9 @@ class Linker(SpanHead):
         self.context_weight = context_weight
         self.use_text = use_text
         self.use_ngrams = use_ngrams
+        self.use_document = use_document
+        self.use_hierarchy = use_hierarchy
+        self.split_composites = split_composites
         self.cfg["label_types"] = {}
         self._kb: KnowledgeBase | None = None
 
@@ -132,13 +143,22 @@ class Linker(SpanHead):
         *,
         nlp: Language | None = None,
         kb: str | None = None,
+        documents: Callable[[Language], Iterable[Example]] | None = None,
     ) -> None:
+        """Fits the rankers: on the reader `documents`, if the examples are not whole documents."""
         validate_get_examples(get_examples, "Linker.initialize")
         if kb is not None:
             self.set_kb(kb)
-        self.cfg["label_types"] = _usual_types(self.kb, get_examples())
-        self.model.get_ref("ranker").set_dim("nI", N_FEATURES)
         self._initialize_model(get_examples)
+        examples = get_examples() if documents is None or nlp is None else documents(nlp)
+        docs = [example.y for example in examples]
+        self.cfg["label_types"] = _usual_types(self.kb, docs)
+        fit_rankers(self.ranking, docs)
+
+    @property
+    def ranking(self) -> Ranking:
+        switches = self.use_ngrams, self.use_document, self.use_hierarchy
+        return Ranking(self.kb, self.model, self.cfg["label_types"], self.k, *switches)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Link]]:
         """A link for each entity of each document."""
@@ -150,115 +170,83 @@ class Linker(SpanHead):
                 # An entity reads its id from its tokens; setting `ent.kb_id_` would be lost.
                 for token in ent:
                     token.ent_kb_id_ = link.ids[0] if link.ids else NIL
-                ent._.kb_ids = link.ids
+                ent._.kb_ids = list(link.ids)
                 ent._.kb_score = link.score
-                ent._.kb_ents = link.ranking
+                ent._.kb_ents = list(link.ranking)
 
     def _backpropagate(self, examples: list[Example]) -> float:
-        mentions = [self._teachable_mentions(example) for example in examples]
+        rows = self.kb.cui_to_entity.rows
+        mentions = [[s for s in aligned(e, e.y.ents) if rows(gold_ids(s))] for e in examples]
         queries, inputs = self._prepare([example.x for example in examples], mentions)
         context, backprop = self.model.begin_update(inputs)
         loss, d_context = 0.0, self.model.ops.alloc2f(*context.shape)
         if queries:
-            gold = [self.kb.cui_to_entity.rows(gold_ids(s)) for spans in mentions for s in spans]
-            loss, d_context = self._learn(queries, context, gold)
+            gold = [rows(gold_ids(span)) for spans in mentions for span in spans]
+            loss, d_context = self._context_loss(queries, context, gold)
         backprop(self.loss_weight * d_context)
         return loss
 
-    def _teachable_mentions(self, example: Example) -> list[Span]:
-        """Those with no id, or an id that the knowledge base lacks, say nothing of the answer."""
-        return [
-            span
-            for span in aligned(example, example.y.ents)
-            if span.kb_id_ == NIL or self.kb.cui_to_entity.rows(gold_ids(span))
-        ]
-
-    def _learn(
+    def _context_loss(
         self, queries: list[Query], context: Any, gold: list[tuple[int, ...]]
     ) -> tuple[float, Any]:
-        """Backpropagate the ranker's loss, and give both losses and the context's gradient.
-
-        The two learn apart. The encoder soon knows the training mentions by heart, and under one
-        loss the ranker would learn to trust it further than new text allows.
-        """
-        text_vectors = self._embed(queries)
-        candidates = find_candidates(
-            self.kb, queries, self.k, text_vectors, self._unit(context), self.use_ngrams
-        )
-        right = right_names(candidates, gold)
-        loss, d_context = with_gradient(
-            context_loss, context, candidates.vectors, right, candidates.present
-        )
-        draws = numpy.random.random((2, len(queries), 1))
-        use_ngrams = self.use_ngrams & (draws[0] >= NO_NGRAMS_RATE)
-        allowed = candidates.by_text | (candidates.by_ngrams & use_ngrams)
-        allowed &= forget_own_document(candidates, right)
-        allowed &= ~(right & (draws[1] < HIDDEN_CONCEPT_RATE))
-        features = candidates.features(text_vectors, use_ngrams[:, 0], self.cfg["label_types"])
-        logits, backprop_ranker = self.model.get_ref("ranker").begin_update(features)
-        ranker_loss, d_logits = with_gradient(text_loss, logits, right, allowed)
-        backprop_ranker(d_logits)
-        return loss + ranker_loss, d_context
+        """The wrong names are hard ones: the nearest to the text, and to the context as it is."""
+        names = self.kb.names
+        vectors = self.ranking.embed(queries), self._unit(context)
+        searches = [self.kb.vectors.search(rows, self.k) for rows in vectors]
+        searches.append([names.names_of(rows[0])[:GOLD_NAMES] for rows in gold])
+        candidates = gather_candidates(self.kb, queries, searches)
+        right = candidates.present & [
+            numpy.isin(targets, [*rows, names.target_of(rows)])
+            for targets, rows in zip(candidates.targets, gold, strict=True)
+        ]
+        allowed = telling_names(candidates, right)
+        return with_gradient(context_loss, context, candidates.vectors, right, allowed)
 
     def _link_document(self, doc: Doc) -> list[Link]:
         mentions = list(doc.ents)
         if not mentions:
             return []
         queries, inputs = self._prepare([doc], [mentions])
-        context = self._unit(self.model.predict(inputs))
+        places = list(range(len(queries)))
+        if self.use_document:
+            queries, places = merge_queries(queries)
+        by_mention = self._unit(self.model.predict(inputs))
+        context = numpy.zeros((len(queries), by_mention.shape[1]), "float32")
+        numpy.add.at(context, places, by_mention)
         links = []
-        for rows in minibatch(range(len(queries)), MENTIONS_PER_CALL):
-            links += self._link([queries[row] for row in rows], context[rows])
-        return links
+        for rows in minibatch(range(len(queries)), NAMES_PER_CALL):
+            odds = self._odds([queries[row] for row in rows], self._unit(context[rows]))
+            links += map(self._decide, odds)
+        return [links[place] for place in places]
 
-    def _link(self, queries: list[Query], context: numpy.ndarray) -> list[Link]:
-        text_vectors = self._embed(queries) if self.use_text else None
-        use_ngrams = self.use_text and self.use_ngrams
-        search_context = context if self.context_weight else None
-        candidates = find_candidates(
-            self.kb, queries, self.k, text_vectors, search_context, use_ngrams
-        )
-        text_logits = None
-        if text_vectors is not None:
-            flags = numpy.full(len(queries), use_ngrams)
-            features = candidates.features(text_vectors, flags, self.cfg["label_types"])
-            text_logits = self.model.ops.to_numpy(self.model.get_ref("ranker").predict(features))
-        cosines = numpy.einsum("mnw,mw->mn", candidates.vectors, context)
-        links = []
-        for i, present in enumerate(candidates.present):
-            logits = None if text_logits is None else text_logits[i, present]
-            targets, nil = target_probabilities(
-                candidates.targets[i, present], logits, cosines[i, present], self.context_weight
-            )
-            links.append(self._decide(targets, nil))
-        return links
+    def _odds(self, queries: list[Query], context: numpy.ndarray) -> list[Odds]:
+        ranking = self.ranking
+        if not self.use_text:
+            return ranking.by_context(queries, context)
+        weight = self.context_weight
+        odds = ranking.by_text(queries, context if weight else None, weight)
+        return list(map(ranking.add_split, queries, odds)) if self.split_composites else odds
 
-    def _decide(self, targets: dict[int, float], nil: float) -> Link:
-        """A concept's probability is that of all the targets that hold it."""
+    def _decide(self, odds: Odds) -> Link:
+        """A concept's probability is that of all the answers that hold it."""
         concepts: dict[str, float] = defaultdict(float)
-        for target, probability in targets.items():
-            for concept_id in self.kb.target_ids(target):
+        for ids, probability in odds.of_ids.items():
+            for concept_id in ids:
                 concepts[concept_id] += probability
-        ids, score = [], nil
-        best = max(targets, key=targets.__getitem__, default=None)
-        if best is not None and targets[best] >= self.threshold and nil <= self.nil_threshold:
-            ids, score = self.kb.target_ids(best), targets[best]
+        ids, score = odds.best
+        if not ids or score < self.threshold or 1 - sum(odds.of_ids.values()) > self.nil_threshold:
+            ids, score = (), odds.of_nil
         ranked = sorted(concepts, key=lambda c: (c not in ids, -concepts[c]))
         ranking = [(c, min(1.0, concepts[c])) for c in ranked if concepts[c] >= self.threshold]
-        return Link(ranked[: len(ids)], score, ranking[: self.max_entities_per_mention])
+        return Link(ranked[: len(ids)], min(1.0, score), ranking[: self.max_entities_per_mention])
 
     def _prepare(self, docs: list[Doc], mentions: list[list[Span]]) -> tuple[list[Query], Any]:
         """The queries and the model's input. An abbreviation stands for its long form in both."""
         queries, ranges = [], []
         for doc, spans in zip(docs, mentions, strict=True):
-            long_forms = LongForms(doc)
-            queries += [Query(long_forms.spell_out(span), span.text, span.label_) for span in spans]
-            ranges.append(token_ranges(map(long_forms.meant_span, spans)))
+            queries += queries_of(doc, spans)
+            ranges.append(token_ranges(map(LongForms(doc).meant_span, spans)))
         return queries, (docs, join_spans(ranges, self.model.ops))
-
-    def _embed(self, queries: list[Query]) -> numpy.ndarray:
-        vectors = self.model.get_ref("name_encoder").predict([query.text for query in queries])
-        return self.model.ops.to_numpy(vectors)
 
     def _unit(self, vectors: Any) -> numpy.ndarray:
         vectors = self.model.ops.to_numpy(vectors)
@@ -287,11 +275,26 @@ class Linker(SpanHead):
         return self
 
 
-def _usual_types(kb: KnowledgeBase, examples: Iterable[Example]) -> dict[str, list[str]]:
+def find_linker(nlp: Language) -> Linker | None:
+    return next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, Linker)), None)
+
+
+def link_scores(nlp: Language, spans: list[Span]) -> numpy.ndarray | None:
+    """What the pipeline's linker, if it has one, would score each span by its text alone."""
+    linker = find_linker(nlp)
+    if linker is None:
+        return None
+    ranking = replace(linker.ranking, use_document=False)
+    queries, places = merge_queries(queries_of(spans[0].doc, spans))
+    batches = minibatch(queries, NAMES_PER_CALL)
+    return numpy.array([odds.best[1] for part in batches for odds in ranking.by_text(part)])[places]
+
+
+def _usual_types(kb: KnowledgeBase, docs: Iterable[Doc]) -> dict[str, list[str]]:
     """For each label, the types that at least a tenth of its mentions' concepts have."""
     types: dict[str, Counter[str]] = defaultdict(Counter)
-    for example in examples:
-        for ent in example.y.ents:
+    for doc in docs:
+        for ent in doc.ents:
             for row in kb.cui_to_entity.rows(gold_ids(ent)):
                 types[ent.label_].update(kb.cui_to_entity[kb.cui_to_entity.ids[row]].types)
     return {
@@ -318,6 +321,9 @@ def make_linker(
     context_weight: float,
     use_text: bool,
     use_ngrams: bool,
+    use_document: bool,
+    use_hierarchy: bool,
+    split_composites: bool,
     loss_weight: float,
     scorer: Callable | None,
 ) -> Linker:
@@ -332,6 +338,9 @@ def make_linker(
         context_weight=context_weight,
         use_text=use_text,
         use_ngrams=use_ngrams,
+        use_document=use_document,
+        use_hierarchy=use_hierarchy,
+        split_composites=split_composites,
         loss_weight=loss_weight,
         scorer=scorer,
     )

@@ -1,10 +1,11 @@
 """`bionen_ner`: a span categorizer with a class for "none"."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example, validate_get_examples
@@ -16,17 +17,24 @@ from ..errors import InputError
 from ..models.losses import marginal_nll, with_gradient
 from ..models.shim import shim_of
 from ..models.suggesters import Suggester, split_rows
+from .agreement import agree
+from .documents import DOUBTS_KEY
 from .head import SpanHead, aligned
+from .linker import link_scores
 from .selection import Scored, best_without_overlap, follow_long_forms
 
 # Few spans are mentions. Starting from that saves the first steps from learning only this.
 NONE_BIAS = 5.0
+# The linker is not asked about likelier spans: it would seldom change their fate.
+SURE = 0.95
 
 DEFAULT_CONFIG = """
 [ner]
 spans_key = "sc"
 threshold = 0.5
 use_abbreviations = true
+document_weight = 0.5
+link_weight = 1.5
 loss_weight = 1.0
 scorer = {"@scorers": "spacy_bionen.ner_scorer.v1"}
 suggester = {"@misc": "spacy_bionen.SpanSuggester.v1"}
@@ -56,6 +64,9 @@ class SpanRecognizer(SpanHead):
         spans_key: str,
         threshold: float,
         use_abbreviations: bool,
+        document_weight: float,
+        link_weight: float,
+        link_scores: Callable[[list[Span]], numpy.ndarray | None],
         loss_weight: float,
         scorer: Callable | None,
     ) -> None:
@@ -64,6 +75,9 @@ class SpanRecognizer(SpanHead):
         self.spans_key = spans_key
         self.threshold = threshold
         self.use_abbreviations = use_abbreviations
+        self.document_weight = document_weight
+        self.link_weight = link_weight
+        self.link_scores = link_scores
         self.cfg["labels"] = []
 
     @property
@@ -111,24 +125,42 @@ class SpanRecognizer(SpanHead):
         ops = self.model.ops
         by_doc = split_rows(suggested.dataXd, suggested, ops), split_rows(logits, suggested, ops)
         for doc, ranges, doc_logits in zip(docs, *by_doc, strict=False):
-            probabilities = softmax(doc_logits, axis=1)[:, :-1] if len(ranges) else doc_logits
-            best = probabilities.max(axis=1)
-            # Together the labels must be likely enough, though the model may waver between them.
-            rows = numpy.flatnonzero(probabilities.sum(axis=1) >= self.threshold)
-            labels = probabilities[rows].argmax(axis=1)
-            chosen = zip(ranges[rows].tolist(), labels, best[rows].tolist(), strict=True)
-            found = [
-                Scored(Span(doc, start, end, self.labels[label]), score)
-                for (start, end), label, score in chosen
-            ]
-            if self.use_abbreviations:
-                found = follow_long_forms(doc, found)
+            found = self._choose(doc, ranges, doc_logits) if len(ranges) else []
             doc.spans[self.spans_key] = SpanGroup(
                 doc,
                 attrs={"scores": [item.score for item in found]},
                 spans=[item.span for item in found],
             )
             doc.ents = [item.span for item in best_without_overlap(doc, found)]
+
+    def _choose(self, doc: Doc, ranges: numpy.ndarray, logits: numpy.ndarray) -> list[Scored]:
+        chances = softmax(logits, axis=1)[:, :-1]
+        if self.document_weight:
+            chances = agree(doc, ranges, chances, self.document_weight)
+        # Together the labels must be likely enough, though the model may waver between them.
+        totals = chances.sum(axis=1)
+        reach = expit(logit(self.threshold) - self.link_weight / 2)
+        rows = numpy.flatnonzero(totals >= reach)
+        pairs = zip(ranges[rows].tolist(), chances[rows].argmax(axis=1), strict=True)
+        spans = [Span(doc, start, end, self.labels[label]) for (start, end), label in pairs]
+        revised = self._with_link_scores(spans, totals[rows].clip(max=1))
+        scores = chances[rows].max(axis=1) * revised / totals[rows].clip(min=1e-30)
+        found = [
+            Scored(span, score)
+            for span, score, total in zip(spans, scores.tolist(), revised, strict=True)
+            if total >= self.threshold
+        ]
+        return follow_long_forms(doc, found) if self.use_abbreviations else found
+
+    def _with_link_scores(self, spans: list[Span], chances: numpy.ndarray) -> numpy.ndarray:
+        """A doubtful span gains if it is surely a concept's name, and loses if it is not."""
+        rows = numpy.flatnonzero(chances < SURE)
+        if not self.link_weight or not len(rows):
+            return chances
+        revised = chances.copy()
+        if (scores := self.link_scores([spans[row] for row in rows])) is not None:
+            revised[rows] = expit(logit(chances[rows]) + self.link_weight * (scores - 0.5))
+        return revised
 
     def _backpropagate(self, examples: list[Example]) -> float:
         docs = [example.x for example in examples]
@@ -148,23 +180,29 @@ class SpanRecognizer(SpanHead):
         return reference.spans.get(self.spans_key, reference.ents)
 
     def _right_classes(self, example: Example, ranges: numpy.ndarray) -> numpy.ndarray:
-        """A span that is not gold is "none", or has any label that its corpus does not mark."""
-        marked = example.y._.bionen_marked_labels
+        """A span that is not gold is "none", or has any label that is in doubt there: by the
+        document's list of doubts, or else because its corpus does not mark the label."""
+        marked = None if DOUBTS_KEY in example.y.spans else example.y._.bionen_marked_labels
         if marked is None:
             is_annotated = self.spans_key in example.y.spans or example.y.has_annotation("ENT_IOB")
             marked = self.labels if is_annotated else ()
         may_be = [label not in marked for label in self.labels] + [True]
         right = numpy.tile(may_be, (len(ranges), 1))
-        rows = {tuple(pair): row for row, pair in enumerate(ranges.tolist())}
-        gold = [s for s in aligned(example, self._gold(example.y)) if (s.start, s.end) in rows]
-        right[[rows[span.start, span.end] for span in gold]] = False
-        for span in gold:
+        for doubt in aligned(example, example.y.spans.get(DOUBTS_KEY, [])):
+            if doubt.label_ in self.labels:
+                overlaps = (ranges[:, 0] < doubt.end) & (doubt.start < ranges[:, 1])
+                right[overlaps, self.labels.index(doubt.label_)] = True
+        gold = aligned(example, self._gold(example.y))
+        rows = [(ranges == (span.start, span.end)).all(axis=1) for span in gold]
+        for row in rows:
+            right[row] = False
+        for span, row in zip(gold, rows, strict=True):
             if span.label_ not in self.labels:
                 raise InputError(
                     f'The label "{span.label_}" is not among those of {self.name}, {self.labels}: '
                     "initialize the component with examples of it"
                 )
-            right[rows[span.start, span.end], self.labels.index(span.label_)] = True
+            right[row, self.labels.index(span.label_)] = True
         return right
 
 
@@ -182,6 +220,8 @@ def make_span_recognizer(
     spans_key: str,
     threshold: float,
     use_abbreviations: bool,
+    document_weight: float,
+    link_weight: float,
     loss_weight: float,
     scorer: Callable | None,
 ) -> SpanRecognizer:
@@ -193,6 +233,9 @@ def make_span_recognizer(
         spans_key=spans_key,
         threshold=threshold,
         use_abbreviations=use_abbreviations,
+        document_weight=document_weight,
+        link_weight=link_weight,
+        link_scores=partial(link_scores, nlp),
         loss_weight=loss_weight,
         scorer=scorer,
     )

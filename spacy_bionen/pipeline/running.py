@@ -13,13 +13,13 @@ from ..errors import InputError
 from ..formats.records import Mention, Record
 from ..scoring.report import Outcome, score, seen_forms
 from .documents import predicted_mentions, span_of
-from .linker import Linker
+from .linker import Linker, find_linker
 from .ner import SpanRecognizer
 
 
 def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Record]:
     """Each record, with the pipeline's mentions in place of its own."""
-    linker = _linker(nlp)
+    linker = find_linker(nlp)
     originals, copies = tee(records)
     docs = nlp.pipe(_tokenized(nlp, record) for record in copies)
     for record, doc in zip(originals, docs, strict=True):
@@ -44,7 +44,7 @@ def link_encoded(
     nlp: Language, docs: Iterable[tuple[Doc, int]], n_records: int
 ) -> list[list[Mention]]:
     linked: list[list[Mention]] = [[] for _ in range(n_records)]
-    if linker := _linker(nlp):
+    if linker := find_linker(nlp):
         for doc, i in docs:
             linked[i] += predicted_mentions(linker(doc))
     return linked
@@ -75,7 +75,7 @@ def evaluate(
 
 def with_main_ids(nlp: Language, records: Sequence[Record]) -> Sequence[Record]:
     """MEDIC knows one concept by a MeSH id and by OMIM ids, and a corpus may use any of them."""
-    linker = _linker(nlp)
+    linker = find_linker(nlp)
     if linker is None:
         return records
     main_id = linker.kb.cui_to_entity.main_id
@@ -85,10 +85,6 @@ def with_main_ids(nlp: Language, records: Sequence[Record]) -> Sequence[Record]:
         )
         for record in records
     ]
-
-
-def _linker(nlp: Language) -> Linker | None:
-    return next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, Linker)), None)
 
 
 def _tokenized(nlp: Language, record: Record) -> Doc:

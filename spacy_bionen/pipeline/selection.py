@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy
 from spacy.tokens import Doc, Span
 
-from .abbreviations import LongForms
+from .abbreviations import LongForms, span_of_long_form
 
 
 class Scored(NamedTuple):
@@ -29,18 +29,20 @@ def follow_long_forms(doc: Doc, found: list[Scored]) -> list[Scored]:
 
     It gets the label of the entity with which its long form ends, and none if that has no entity.
     """
+    uses = list(LongForms(doc).short_forms(doc[:]))
+    if not uses:
+        return found
     owners: list[Scored | None] = [None] * len(doc)
     for item in best_without_overlap(doc, found):
         owners[item.span.start : item.span.end] = [item] * len(item.span)
-    long_forms = LongForms(doc)
     overruled, added = set(), []
-    for short, _ in long_forms.short_forms(doc[:]):
-        long = long_forms.meant_span(short)
+    for short, definition in uses:
+        long = span_of_long_form(doc, definition)
         is_in_other_entity = any(
             owner and (owner.span.start, owner.span.end) != (short.start, short.end)
             for owner in owners[short.start : short.end]
         )
-        if long.start == short.start or is_in_other_entity:
+        if long is None or long.start == short.start or is_in_other_entity:
             continue
         head = owners[long.end - 1]
         if head and head.span.end == long.end:

@@ -1,11 +1,12 @@
 """The scores of `bionen evaluate`, by character offsets against the corpus file."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
 from ..formats.records import Mention, Record
+from .calibration import calibration_error
 from .counts import Overlap, span_key, span_with_ids_key
 
 ALL = "all"
@@ -44,6 +45,7 @@ def score(
             if group == ALL:
                 report["document_ids"][name][group] = _document_scores(chosen)
             report["linking"][name][group] = _linking_scores(chosen)
+            report["scores"][name][group] = _score_quality(chosen)
     return {measure: dict(by_label) for measure, by_label in report.items()}
 
 
@@ -89,19 +91,51 @@ def _figures(overlap: Overlap) -> dict[str, float]:
 
 
 def _linking_scores(outcomes: list[Outcome]) -> dict[str, float]:
-    """Strict needs all the gold ids, and at 1 no others. Lenient needs one of them."""
-    hits = dict.fromkeys(("strict_at_1", "lenient_at_1", "strict_at_5", "lenient_at_5"), 0)
+    """Strict needs all the gold ids, and at 1 no others. Lenient needs one of them. By parts, each
+    id given must be a gold one, and NIL gives way to the best candidate: BioSyn's protocol."""
+    measures = "strict_at_1", "parts_at_1", "lenient_at_1", "strict_at_5", "lenient_at_5"
+    hits = dict.fromkeys(measures, 0)
     total = 0
+    for mention, found in _links(outcomes):
+        if not mention.ids:
+            continue
+        total += 1
+        if found:
+            gold, best, five = set(mention.ids), set(found.ids), set(found.candidates[:5])
+            parts = best or set(found.candidates[:1])
+            hits["strict_at_1"] += gold == best
+            hits["parts_at_1"] += bool(parts) and parts <= gold
+            hits["lenient_at_1"] += bool(gold & best)
+            hits["strict_at_5"] += gold <= five
+            hits["lenient_at_5"] += bool(gold & five)
+    return {name: count / max(1, total) for name, count in hits.items()} | {"gold": total}
+
+
+def _links(outcomes: Iterable[Outcome]) -> Iterator[tuple[Mention, Mention | None]]:
     for outcome in outcomes:
         linked = {span_key(mention): mention for mention in outcome.linked}
-        for mention in outcome.gold.mentions:
-            if not mention.ids:
-                continue
-            total += 1
-            if found := linked.get(span_key(mention)):
-                gold, best, five = set(mention.ids), set(found.ids), set(found.candidates[:5])
-                hits["strict_at_1"] += gold == best
-                hits["lenient_at_1"] += bool(gold & best)
-                hits["strict_at_5"] += gold <= five
-                hits["lenient_at_5"] += bool(gold & five)
-    return {name: count / max(1, total) for name, count in hits.items()} | {"gold": total}
+        yield from ((m, linked.get(span_key(m))) for m in outcome.gold.mentions)
+
+
+def judged_scores(outcomes: Iterable[Outcome]) -> list[tuple[float, bool]]:
+    """For each gold mention that got a concept: the score, and whether its ids are just right."""
+    return [
+        (found.score, set(found.ids) == set(mention.ids))
+        for mention, found in _links(outcomes)
+        if found and found.ids and found.score is not None
+    ]
+
+
+def _score_quality(outcomes: list[Outcome]) -> dict[str, float]:
+    links = list(_links(outcomes))
+    nil = Overlap()
+    nil.add(
+        {i for i, (mention, _) in enumerate(links) if not mention.ids},
+        {i for i, (_, found) in enumerate(links) if found and not found.ids},
+    )
+    return {
+        "calibration_error": calibration_error(judged_scores(outcomes)),
+        "nil_precision": nil.precision,
+        "nil_recall": nil.recall,
+        "gold": len(links),
+    }

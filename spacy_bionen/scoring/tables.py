@@ -7,6 +7,7 @@ _TITLES = {
     "spans_with_ids": "Spans with ids",
     "document_ids": "A document's ids",
     "linking": "Linking of gold mentions",
+    "scores": "Scores and NIL, on gold mentions",
 }
 
 

@@ -25,7 +25,7 @@ class SynonymSampler:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.synonyms = []
         types = []
-        for entry in entries:
+        for entry in filter(lambda entry: entry.is_linked, entries):
             self.synonyms.append([text for text, _ in entry.names().values()])
             types.append("|".join(entry.concept.types[-1:]))
         # A lone name can only be paired with itself, which teaches little.

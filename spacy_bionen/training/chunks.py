@@ -1,29 +1,64 @@
 """A corpus in chunks of a few sentences: a batch of those is more varied than one of abstracts."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
+import random
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.util import registry
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..pipeline.abbreviations import AbbreviationFinder
-from ..pipeline.documents import GOLD_SPANS_KEY, gold_mentions, set_gold
+from ..formats.records import Mention
+from ..pipeline.abbreviations import AbbreviationFinder, Definition
+from ..pipeline.documents import DOUBTS_KEY, GOLD_SPANS_KEY, gold_mentions, set_gold, span_of
 from ..tokenizer import sentence_starts
+
+
+@dataclass
+class Chunk:
+    text: str
+    mentions: list[Mention]
+    marked_labels: list[str] | None
+    doubts: list[Mention] | None
+    # All the document's abbreviations, with offsets from the chunk's start.
+    definitions: list[Definition]
+
+
+@dataclass
+class ChunkedCorpus:
+    """Each pass has another order and other changes, so train with `max_epochs = -1`."""
+
+    path: str | None
+    max_tokens: int
+    use_doubts: bool
+    vary: Callable[[Chunk], Chunk] | None
+    _chunks: list[Chunk] = field(default_factory=list)
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        if not self._chunks:
+            docs = map(AbbreviationFinder(), read_docs(self.path, nlp.vocab))
+            self._chunks = [chunk for doc in docs for chunk in _cut(doc, self.max_tokens)]
+        if not self._chunks:
+            raise InputError(f"The corpus ({self.path}) holds no text")
+        for chunk in random.sample(self._chunks, len(self._chunks)):
+            chunk = chunk if self.use_doubts else replace(chunk, doubts=None)
+            yield _example(nlp, self.vary(chunk) if self.vary else chunk)
 
 
 @registry.readers("spacy_bionen.ChunkedCorpus.v1")
 def create_chunked_corpus(
-    path: str | None, max_tokens: int = 72
+    path: str | None,
+    max_tokens: int = 72,
+    use_doubts: bool = True,
+    vary: Callable[[Chunk], Chunk] | None = None,
 ) -> Callable[[Language], Iterator[Example]]:
-    """A longer sentence stays whole. Each chunk knows all its document's abbreviations."""
-    return partial(_read_chunks, path, max_tokens)
+    """A longer sentence stays whole."""
+    return ChunkedCorpus(path, max_tokens, use_doubts, vary)
 
 
 def read_docs(path: str | Path | None, vocab: Vocab) -> Iterator[Doc]:
@@ -32,27 +67,38 @@ def read_docs(path: str | Path | None, vocab: Vocab) -> Iterator[Doc]:
     return DocBin().from_disk(path).get_docs(vocab)
 
 
-def _read_chunks(path: str | None, max_tokens: int, nlp: Language) -> Iterator[Example]:
-    for doc in map(AbbreviationFinder(), read_docs(path, nlp.vocab)):
-        spans = doc.spans.get(GOLD_SPANS_KEY, doc.ents)
-        mentions = gold_mentions(spans)
-        inside_mentions = {i for span in spans for i in range(span.start + 1, span.end)}
-        for first, last in pairwise(_cuts(doc, inside_mentions, max_tokens)):
-            chunk = doc[first:last]
-            at = chunk.start_char
-            own = [
-                replace(m, start=m.start - at, end=m.end - at)
-                for m in mentions
-                if at <= m.start < chunk.end_char
-            ]
-            predicted = nlp.make_doc(chunk.text)
-            predicted._.bionen_abbreviations = [
+def _cut(doc: Doc, max_tokens: int) -> Iterator[Chunk]:
+    spans = doc.spans.get(GOLD_SPANS_KEY, doc.ents)
+    doubts = doc.spans.get(DOUBTS_KEY)
+    inside_mentions = {i for span in spans for i in range(span.start + 1, span.end)}
+    for first, last in pairwise(_cuts(doc, inside_mentions, max_tokens)):
+        part = doc[first:last]
+        at = part.start_char
+        yield Chunk(
+            part.text,
+            _within(part, spans),
+            doc._.bionen_marked_labels,
+            None if doubts is None else _within(part, doubts),
+            [
                 found | {"start": found["start"] - at, "end": found["end"] - at}
                 for found in doc._.bionen_abbreviations
-            ]
-            spaces = [bool(token.whitespace_) for token in chunk[:-1]] + [False]
-            reference = Doc(nlp.vocab, words=[token.text for token in chunk], spaces=spaces)
-            yield Example(predicted, set_gold(reference, own, doc._.bionen_marked_labels))
+            ],
+        )
+
+
+def _within(part: Span, spans: Iterable[Span]) -> list[Mention]:
+    own = gold_mentions(span for span in spans if part.start <= span.start < part.end)
+    return [replace(m, start=m.start - part.start_char, end=m.end - part.start_char) for m in own]
+
+
+def _example(nlp: Language, chunk: Chunk) -> Example:
+    predicted = nlp.make_doc(chunk.text)
+    reference = set_gold(predicted.copy(), chunk.mentions, chunk.marked_labels)
+    if chunk.doubts is not None:
+        doubts = (span_of(reference, doubt) for doubt in chunk.doubts)
+        reference.spans[DOUBTS_KEY] = [span for span in doubts if span is not None]
+    predicted._.bionen_abbreviations = chunk.definitions
+    return Example(predicted, reference)
 
 
 def _cuts(doc: Doc, forbidden: set[int], max_tokens: int) -> list[int]:

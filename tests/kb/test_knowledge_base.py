@@ -8,11 +8,12 @@ import pytest
 
 from spacy_bionen.errors import InputError
 from spacy_bionen.kb import vectors
-from spacy_bionen.kb.candidates import Query, find_candidates
+from spacy_bionen.kb.candidates import Query, gather_candidates
 from spacy_bionen.kb.dictionary import Dictionary
 from spacy_bionen.kb.knowledge_base import KnowledgeBase
+from spacy_bionen.kb.names import key_hash
 from spacy_bionen.kb.ngrams import NgramIndex
-from spacy_bionen.kb.supervision import forget_own_document, right_names
+from spacy_bionen.kb.supervision import forget_document
 from spacy_bionen.kb.vocabulary import Concept, Entry
 
 
@@ -68,9 +69,44 @@ def test_a_training_mention_does_not_find_itself():
     corpus = [[("once", ["A:1"]), ("twice", ["A:1"])], [("twice", ["A:1"]), ("listed", ["A:1"])]]
     kb = KnowledgeBase.build([Entry(Concept("A:1", "listed"))], random_vectors, "x", corpus)
     queries = [Query(text, text, "") for text in ("once", "twice", "listed")]
-    candidates = find_candidates(kb, queries, 5, random_vectors(queries), None, True)
-    remaining = forget_own_document(candidates, right_names(candidates, [(0,)] * 3))
-    assert remaining[candidates.is_text].tolist() == [False, True, True]
+    candidates = gather_candidates(kb, queries, [], k_by_letters=5)
+    is_itself = candidates.present & (candidates.keys == [[key_hash(q.text)] for q in queries])
+    forget_document(candidates, corpus[0])
+    assert candidates.present[is_itself].tolist() == [False, True, True]
+    assert candidates.documents[is_itself].tolist() == [0, 1, 1]
+
+
+def test_names_of_other_things_stand_for_nil_unless_a_concept_has_them():
+    entries = [
+        Entry(Concept("G:1", "liver", ["insulin"]), is_linked=False),
+        Entry(Concept("A:1", "Insulin")),
+    ]
+    corpus = [[("patients", []), ("insulin", [])]] * 3 + [[("rarity", [])]]
+    kb = KnowledgeBase.build(entries, random_vectors, "x", corpus)
+    assert list(kb.cui_to_entity) == ["A:1"]
+    pairs = zip(kb.names.keys, map(kb.target_ids, kb.names.targets), strict=True)
+    assert list(pairs) == [
+        (key_hash("insulin"), ["A:1"]),
+        (key_hash("liver"), []),
+        (key_hash("patient"), []),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("pnuemonia", [0]),
+        ("viral pneumonnia", [1]),
+        ("pneu monia", [0]),
+        ("pneumonia", []),
+        ("mneumonia", []),
+        ("pnuemonie", []),
+    ],
+)
+def test_names_one_slip_away(text, found):
+    entries = [Entry(Concept("A:1", "Pneumonia", ["Pneumonia, Viral"]))]
+    kb = KnowledgeBase.build(entries, random_vectors, "x")
+    assert kb.names.names_one_slip_away(text).tolist() == found
 
 
 def test_ngram_search_ranks_by_spelling():
@@ -79,6 +115,12 @@ def test_ngram_search_ranks_by_spelling():
     assert index.search("?!", 3).tolist() == []
     exact, near = index.similarity("Heparins", numpy.array([1, 0]))
     assert exact == pytest.approx(1) and 0 < near < 0.5
+
+
+def test_ngrams_tell_a_missing_number_from_a_further_one():
+    index = NgramIndex.build(["type 1 diabetes", "type 2 diabetes", "diabetes"])
+    *_, text_has_more, name_has_more = index.compare("diabetes type 2", numpy.arange(3)).tolist()
+    assert (text_has_more, name_has_more) == ([1, 0, 1], [1, 0, 0])
 
 
 def test_a_large_index_is_quantized_and_finds_its_vectors(monkeypatch):

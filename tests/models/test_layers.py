@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_bionen.errors import InputError
-from spacy_bionen.models.linker import target_probabilities, text_loss
 from spacy_bionen.models.losses import marginal_nll, with_gradient
 from spacy_bionen.models.name_encoder import build_name_encoder
 from spacy_bionen.models.pooling import build_span_pooler
 from spacy_bionen.models.pretrained import load_pretrained
+from spacy_bionen.models.ranker import Lesson, build_ranker, fit_ranker
 from spacy_bionen.models.shim import shim_of
 from spacy_bionen.models.suggesters import word_spans
 from spacy_bionen.models.windows import cut_windows
@@ -30,17 +30,13 @@ def test_marginal_likelihood_of_a_worked_example():
     assert not gradient[1].any()
 
 
-def test_nil_is_right_when_no_name_is():
-    nothing, both = torch.zeros(1, 2, dtype=bool), torch.ones(1, 2, dtype=bool)
-    loss = text_loss(torch.tensor([[1.0, 2.0]]).log(), nothing, both)
-    assert loss.item() == pytest.approx(-math.log(1 / 4))
-
-
-def test_context_moves_probability_between_concepts_and_not_to_nil():
-    cosines = numpy.array([0, 0, 1.0])
-    targets, nil = target_probabilities(numpy.array([7, 8, 8]), numpy.zeros(3), cosines, 1.0)
-    assert nil == pytest.approx(1 / 4)
-    assert targets == pytest.approx({7: 0, 8: 3 / 4}, abs=1e-5)
+def test_a_ranker_learns_probabilities_and_none():
+    # Of two candidates the flagged one is right in 3 of 5 mentions, the other in 1, none in 1.
+    features = numpy.tile(numpy.array([[1], [0]], "float32"), (1000, 1, 1))
+    right = numpy.tile(numpy.array([[1, 0]] * 3 + [[0, 1], [0, 0]], bool), (200, 1))
+    ranker = build_ranker("ranker", n_features=1, width=8, start=[0], bias=0).initialize()
+    fit_ranker(ranker, [Lesson(features, numpy.ones_like(right), right, numpy.ones(1000))], True)
+    assert numpy.exp(ranker.predict(features[0])) == pytest.approx([3, 1], rel=0.15)
 
 
 @pytest.mark.parametrize("name", ["first", "last", "average", "max", "attention", "cls"])

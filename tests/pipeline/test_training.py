@@ -120,6 +120,7 @@ def test_overlays_of_other_encoders_train_with_the_toy_in_their_place(make_nlp, 
         ("minilm", {"paths.dictionary": "gone"}, r"dictionary \(gone\).*run dictionary"),
         ("minilm", {"paths.name_encoder": "gone"}, r"name encoder \(gone\).*run align"),
         ("minilm", {"paths.kb": "gone"}, "knowledge base gone is missing.*run build-kb"),
+        ("minilm", {"paths.stand_ins": "gone"}, r"stand-ins \(gone\).*run stand-ins"),
         ("minilm", {"paths.train": "gone"}, r"corpus \(gone\).*run convert"),
         ("minilm", {"components.transformer.model.window": 129}, "128 wordpieces at most"),
         ("tok2vec", {f"{NER}.model.pooler.poolings": ["cls"]}, "gives a CLS vector"),
@@ -135,7 +136,7 @@ def test_chunks_keep_every_mention(trained, toy_project):
         return list(create_chunked_corpus(str(toy_project / "train.spacy"), max_tokens)(trained))
 
     def mentions(found):
-        return [(ent.text, ent.kb_id_) for example in found for ent in example.y.ents]
+        return sorted((ent.text, ent.kb_id_) for example in found for ent in example.y.ents)
 
     whole, chunks = examples(1000), examples(3)
     assert len(chunks) == 2 * len(whole)

@@ -2,6 +2,7 @@ import hashlib
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
 from itertools import islice
 from pathlib import Path
@@ -10,8 +11,9 @@ import pytest
 import spacy
 import srsly
 
-from scripts import align, assets, convert, evaluate
+from scripts import align, assets, convert, evaluate, nlm_chem
 from spacy_bionen.errors import InputError
+from spacy_bionen.formats.corpus import read_corpus
 from spacy_bionen.training.checkpoints import create_checkpoint_saver, resumed_warmup_linear
 from spacy_bionen.training.chunks import read_docs
 
@@ -35,7 +37,7 @@ def test_a_missing_or_damaged_asset_is_named():
     with pytest.raises(InputError, match="cdr/train.pubtator does not have the checksum"):
         assets.main("cdr")
     with pytest.raises(InputError, match="assets/mine/test.pubtator is missing"):
-        convert.main("mine", "train", Path("out"))
+        convert.main("mine", "train", Path("dictionary"), Path("out"))
 
 
 def test_a_publishers_archive_is_unpacked():
@@ -48,6 +50,33 @@ def test_a_publishers_archive_is_unpacked():
             out.writestr(f"CDR_Data/corpus/CDR_{name}Set.PubTator.txt", name)
     assets.main("cdr")
     assert Path("assets/cdr/dev.pubtator").read_text() == "Development"
+
+
+def test_nlm_chem_comes_out_of_bioc_by_passage_and_article():
+    def annotation(kind, offset, length):
+        infons = f'<infon key="type">{kind}</infon><infon key="identifier">MESH:D008094</infon>'
+        return f'<annotation>{infons}<location offset="{offset}" length="{length}"/></annotation>'
+
+    marks = annotation("Chemical", 14, 7) + annotation("OTHER", 22, 4) + annotation("Index", 0, 0)
+    documents = "".join(
+        f'<document><passage><infon key="article-id_pmid">{pmid}</infon><offset>0</offset>'
+        f"<text>Title</text></passage><passage><offset>10</offset><text>The lithium pump</text>"
+        f"{marks}</passage></document>"
+        for pmid in "12345"
+    )
+    Path("test.xml").write_text(f"<collection>{documents}</collection>")
+    with tarfile.open("all.tar.gz", "w:gz") as archive:
+        archive.add("test.xml")
+    assets.write(Path("articles.pubtator"), nlm_chem.from_archive(Path("all.tar.gz"), list("1235")))
+    nlm_chem.split_off_development(Path())
+    title, passage = read_corpus([Path("dev.pubtator")])
+    assert (title.id, title.text) == ("5", "Title")
+    assert [(passage.text_of(m), m.ids) for m in passage.mentions] == [
+        ("lithium", ("MESH:D008094",))
+    ]
+    assert {record.id for record in read_corpus([Path("train.pubtator")])} == set("123")
+    with pytest.raises(InputError, match="lacks the articles 9"):
+        nlm_chem.from_archive(Path("all.tar.gz"), ["9"])
 
 
 def test_a_mirror_takes_the_publishers_place(tmp_path, monkeypatch):
@@ -63,14 +92,14 @@ def test_a_mirror_takes_the_publishers_place(tmp_path, monkeypatch):
     assert not Path("assets/downloads").exists()
 
 
-def test_no_document_of_any_test_split_is_trained_on():
+def test_no_document_of_any_test_split_is_trained_on(toy_project):
     toy.write_corpus(Path("assets/toy"))
     same_title = f"{toy.record(toy.SENTENCES[1]).text} See train 1.".upper()
     assets.write(
         Path("assets/other/test.pubtator"),
         f"train0|t|Same id\ntrain0\t0\t4\tSame\tX\t-\n\n99|t|{same_title}\n".encode(),
     )
-    convert.main("toy", "train", Path("out"))
+    convert.main("toy", "train", toy_project / "dictionary", Path("out"))
     texts = [doc.text for doc in read_docs("out/train.spacy", spacy.blank("en").vocab)]
     assert len(texts) == 3 * len(toy.SENTENCES) - 2
     assert not any(text.endswith(("train 0.", "train 1.")) for text in texts)
