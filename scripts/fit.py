@@ -76,7 +76,9 @@ def merged_config(overlays: str) -> Config:
         config["components"]["transformer"]["model"]["name"] = encoder
     for name in ablations:
         config = config.merge(read_config(CONFIGS / "ablations" / f"{name}.cfg"))
-    config["components"] = {name: config["components"][name] for name in config["nlp"]["pipeline"]}
+    for section in (config["components"], config["initialize"]["components"]):
+        for name in section.keys() - config["nlp"]["pipeline"]:
+            del section[name]
     return config
 
 

@@ -58,6 +58,7 @@ def mesh_pools(rng: random.Random) -> list[Pool]:
         for formula in record.formulas
     ]
     chemicals = branch("chemical")
+    words = [chemical for chemical in chemicals if chemical.text.isalpha()]
     is_entity = {
         name_key(text)
         for record in records
@@ -74,12 +75,16 @@ def mesh_pools(rng: random.Random) -> list[Pool]:
     return [
         (branch("disease"), 0.85),
         (branch("supplementary disease"), 0.15),
-        (chemicals, 0.3),
-        (branch("supplementary chemical"), 0.17),
+        (chemicals, 0.26),
+        (branch("supplementary chemical"), 0.15),
+        # As trade names are written.
+        ([word._replace(text=word.text.capitalize()) for word in words], 0.04),
+        # MeSH files these drugs under the proteins.
+        ([drug for drug in branch("protein") if re.fullmatch("[a-z]+mab", drug.text)], 0.02),
         ([ion for ion in formulas if re.search(r"\d[+-]$", ion.text)], 0.04),
         ([ion for ion in formulas if re.fullmatch(r"\D+[+-]", ion.text)], 0.04),
         ([formula for formula in formulas if len(formula.text) > 2], 0.06),
-        (list(blends(chemicals, rng)), 0.08),
+        (list(blends(words, rng)), 0.08),
         (list(code_names(rng)), 0.06),
         (decoys(symbols), 0.12),
         (decoys([symbol.capitalize() for symbol in symbols if not symbol.isalpha()]), 0.03),
@@ -108,7 +113,7 @@ def in_running_text(name: str) -> str:
 
 def blends(chemicals: list[StandIn], rng: random.Random) -> Iterator[StandIn]:
     """One drug's start with another's ending: like a new drug, it is in no dictionary."""
-    plain = [c.text for c in chemicals if c.text.isalpha() and 8 <= len(c.text) <= 13]
+    plain = [c.text for c in chemicals if 8 <= len(c.text) <= 13]
     for first, second in zip(plain, rng.sample(plain, len(plain)), strict=True):
         yield StandIn(first[: rng.randint(3, 5)] + second[-6:], "CHEMICAL", "CHEMICAL", [])
 

@@ -4,9 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_bionen.abbreviations import find_definitions
+from spacy_bionen.composites import readings
 from spacy_bionen.formats.corpus import read_corpus
 from spacy_bionen.spelling import name_key
 from spacy_bionen.tokenizer import create_tokenizer, sentence_starts
+from spacy_bionen.typos import keys_one_slip_away
 
 tokenize = create_tokenizer()(spacy.blank("en"))
 
@@ -56,7 +58,30 @@ def test_spellings_of_a_name_share_a_key(one, other):
 
 
 def test_different_names_keep_different_keys():
-    assert len({name_key(name) for name in ("hepatitis A", "hepatitis B", "IL-1", "IL-2")}) == 4
+    names = "hepatitis A", "hepatitis B", "IL-1", "IL-2", "Co2+", "CO2"
+    assert len(set(map(name_key, names))) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_slip"),
+    [("morhpine", True), ("morphin", True), ("mor phine", True), ("orphine", False)],
+)
+def test_a_slip_keeps_the_first_letter(typed, is_slip):
+    assert (name_key("Morphine") in keys_one_slip_away(typed)) == is_slip
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("hip, knee and hand pain", ("hip pain", "knee pain", "hand pain")),
+        ("hepatitis B/C", ("hepatitis B", "hepatitis C")),
+        ("acute renal and/or liver failure", ("acute renal failure", "acute liver failure")),
+        ("nausea or vomiting", ("nausea", "vomiting")),
+    ],
+)
+def test_readings_of_a_composite(text, parts):
+    assert parts in readings(text)
+    assert not any(map(readings, parts))
 
 
 @pytest.mark.parametrize(
@@ -68,6 +93,8 @@ def test_different_names_keep_different_keys():
         ("Two adverse events (AEs) occurred.", [("AEs", "adverse events")]),
         ("On combined oral contraceptives (COCs).", [("COCs", "combined oral contraceptives")]),
         ("He had heart\nfailure [HF] too.", [("HF", "heart\nfailure")]),
+        ("Men with myotonic dystrophy (DM) tire.", [("DM", "myotonic dystrophy")]),
+        ("We added sodium gluconate (Sigma) and 10 mM mannitol (10 mM).", []),
         ("With aspirin (n = 41) or placebo (p < 0.05).", []),
         ("Poly(A) tails (see below", []),
         ("(AKI) came first ) ( ()", []),

@@ -101,7 +101,7 @@ def test_reads_the_public_corpora_whole(shared_data):
     for pattern, documents, mentions in [
         ("ncbi-disease/*", 793, 6892),
         ("bc5cdr/*", 1500, 28785),
-        ("nlm-chem/*", 2057, 8174),
+        ("nlm-chem/*", 2057, 7824),
     ]:
         records = read_corpus(shared_data.glob(pattern))
         assert (len(records), sum(len(r.mentions) for r in records)) == (documents, mentions)

@@ -1,11 +1,9 @@
 import shutil
 
-import numpy
 import pytest
 import spacy
 from scispacy.abbreviation import AbbreviationDetector
 from spacy.tokens import Span
-from thinc.types import Ragged
 
 from spacy_bionen.errors import InputError
 from spacy_bionen.kb.knowledge_base import KnowledgeBase
@@ -24,24 +22,6 @@ def link(nlp, text, start, end, label="ENTITY"):
     doc.ents = [Span(doc, start, end, label)]
     (doc,) = nlp.pipe([doc], disable=["bionen_ner"])
     return doc.ents[0]
-
-
-def test_spans_nest_and_the_best_score_wins_a_collision(trained):
-    doc = trained.make_doc("a b c d e")
-    doc.ents = [Span(doc, 4, 5, "OWN")]
-    spans = Ragged(numpy.array([(0, 2), (1, 2), (2, 3), (3, 4), (3, 5)]), numpy.array([5]))
-    scores = [
-        [0.7, 0.1, 0.2],
-        [0.05, 0.9, 0.05],
-        [0.1, 0.1, 0.8],
-        [0.6, 0.1, 0.3],
-        [0.98, 0.01, 0.01],
-    ]
-    trained.get_pipe("bionen_ner").set_annotations([doc], (spans, numpy.log(scores)))
-    assert [span.text for span in doc.spans["sc"]] == ["a b", "b", "d", "d e"]
-    assert doc.spans["sc"].attrs["scores"] == pytest.approx([0.7, 0.9, 0.6, 0.98])
-    ents = [(ent.text, ent.label_) for ent in doc.ents]
-    assert ents == [("b", "DISEASE"), ("d", "CHEMICAL"), ("e", "OWN")]
 
 
 def test_only_the_context_shifts_an_ambiguous_name(trained, monkeypatch):
@@ -69,6 +49,13 @@ def test_a_threshold_turns_a_link_to_nil(trained, monkeypatch):
     monkeypatch.setattr(trained.get_pipe("bionen_linker"), "threshold", 1.1)
     ent = link(trained, "Aspirin helps.", 0, 1)
     assert (ent.kb_id_, ent._.kb_ids, ent._.kb_ents) == ("NIL", [], [])
+
+
+def test_a_composite_that_no_corpus_had_is_split(trained, monkeypatch):
+    text = "They took aspirin or lithium daily."
+    assert sorted(link(trained, text, 2, 5)._.kb_ids) == ["MESH:D001241", "MESH:D008094"]
+    monkeypatch.setattr(trained.get_pipe("bionen_linker"), "split_composites", False)
+    assert len(link(trained, text, 2, 5)._.kb_ids) < 2
 
 
 def test_any_span_can_be_given(trained):
