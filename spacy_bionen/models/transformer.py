@@ -36,7 +36,9 @@ class FeaturedTransformer(nn.Module):
         super().__init__()
         self.tokenizer = Tokenizer.from_str(tokenizer)
         self.special = SpecialPieces(**special)
-        self.encoder = AutoModel.from_config(AutoConfig.for_model(**json.loads(config))).float()
+        settings = AutoConfig.for_model(**json.loads(config))
+        # On windows this short, the fused kernel's backward pass is the slower one in bfloat16.
+        self.encoder = AutoModel.from_config(settings, attn_implementation="eager").float()
         self.encoder.pooler = None
         # A small corpus barely moves these, and updating them would take a third of each step.
         self.encoder.get_input_embeddings().requires_grad_(False)
@@ -46,7 +48,17 @@ class FeaturedTransformer(nn.Module):
     def forward(self, pieces: torch.Tensor, mask: torch.Tensor, flags: torch.Tensor) -> Any:
         embedded = self.encoder.get_input_embeddings()(pieces)
         embedded = embedded + FEATURE_GAIN * flags @ self.feature_vectors
-        return self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
+        is_mixed = self.training and _has_bfloat16(pieces.device)
+        with torch.autocast(pieces.device.type, torch.bfloat16, enabled=is_mixed):
+            output = self.encoder(inputs_embeds=embedded, attention_mask=mask)
+        return output.last_hidden_state.float()
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """With instructions for it, training is much faster in it; emulated, it is far slower."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class EncodedDocs(FullTransformerBatch):
@@ -85,7 +97,7 @@ def _init(name: str, window: int, model: Model, X: Any = None, Y: Any = None) ->
     limit = min(tokenizer.model_max_length, pretrained.config.max_position_embeddings)
     if window > limit:
         raise InputError(f'"{name}" reads {limit} wordpieces at most: lower `window` from {window}')
-    # With dropout in it, attention cannot use torch's fused kernel on a CPU.
+    # Drawing this mask is slow on a CPU, and the other dropouts remain.
     pretrained.config.attention_probs_dropout_prob = 0.0
     special = SpecialPieces(
         tokenizer.cls_token_id,
