@@ -64,7 +64,7 @@ def make_nlp(toy_project):
     return make
 
 
-@pytest.fixture(scope="session", params=["minilm", "tok2vec"])
+@pytest.fixture(scope="session", params=["minilm", "tok2vec", "cnn"])
 def trained(request, make_nlp):
     nlp = make_nlp(request.param)
     toy.train(nlp, steps=150)
@@ -85,6 +85,7 @@ def bionen(monkeypatch, capsys, shipped):
         monkeypatch.setattr(sys, "argv", ["bionen", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             cli.main()
-        return stop.value.code, capsys.readouterr().out
+        out, run.stderr = capsys.readouterr()
+        return stop.value.code, out
 
     return run

@@ -12,11 +12,11 @@ import torch
 from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats2d
-from tokenizers import Tokenizer
 from torch import nn
 
 from ..errors import InputError
 from ..spelling import words
+from .pieces import Splitter
 from .pretrained import load_pretrained
 from .shim import ModuleShim, shim_of
 
@@ -31,8 +31,8 @@ class WordpieceCNN(nn.Module):
 
     def __init__(self, tokenizer: str, width: int, depth: int) -> None:
         super().__init__()
-        self.tokenizer = Tokenizer.from_str(tokenizer)
-        self.embed = nn.Embedding(self.tokenizer.get_vocab_size(), width)
+        self.splitter = Splitter(tokenizer)
+        self.embed = nn.Embedding(self.splitter.n_pieces, width)
         self.blocks = nn.ModuleList(
             nn.Sequential(nn.Linear(3 * width, 2 * width), nn.GELU(), nn.Linear(2 * width, width))
             for _ in range(depth)
@@ -96,8 +96,7 @@ def _forward(model: NameEncoder, names: list[str], is_train: bool) -> tuple[Floa
     if not names:
         return model.ops.alloc2f(0, model.get_dim("nO")), lambda d_vectors: []
     shim = shim_of(model)
-    texts = [" ".join(words(name)) for name in names]
-    encodings = shim.module.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
-    pieces = [encoding.ids[:MAX_PIECES] or [0] for encoding in encodings]
+    split = shim.module.splitter.pieces
+    pieces = [list(chain(*map(split, words(name))))[:MAX_PIECES] or [0] for name in names]
     owners = numpy.repeat(numpy.arange(len(names)), [len(ids) for ids in pieces])
     return shim([numpy.fromiter(chain.from_iterable(pieces), "int64"), owners], is_train)

@@ -1,7 +1,7 @@
 """The bridge from thinc to the torch modules of this package."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import safetensors.torch
 import srsly
@@ -11,6 +11,8 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp
 from ..errors import InputError
 
 WEIGHTS_FORMAT = 1
+
+T = TypeVar("T")
 
 
 class ModuleShim(Shim):
@@ -25,6 +27,7 @@ class ModuleShim(Shim):
         super().__init__(None)
         self._build = build
         self._learn_rate_factor = learn_rate_factor
+        self._derived: dict[Callable, Any] = {}
 
     @property
     def is_built(self) -> bool:
@@ -43,6 +46,16 @@ class ModuleShim(Shim):
         self.cfg = spec
         self._model = self._build(**spec).to(get_torch_default_device()).eval()
         self._optimizer = None
+        self._derived = {}
+
+    def derived(self, make: Callable[[Any], T]) -> T:
+        """`make(module)`, kept until the weights change. It is neither saved nor pickled."""
+        if make not in self._derived:
+            self._derived[make] = make(self.module)
+        return self._derived[make]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_derived": {}}
 
     def __call__(self, inputs: Sequence[Any], is_train: bool) -> tuple[Any, Callable]:
         """Run on arrays. The callback gives the gradient of the first input, if it is of floats."""
@@ -77,6 +90,7 @@ class ModuleShim(Shim):
             torch.nn.utils.clip_grad_norm_(parameters, optimizer.grad_clip)
         self._optimizer.step()
         self._optimizer.zero_grad()
+        self._derived = {}
 
     def to_device(self, device_type: str, device_id: int) -> None:
         if self.is_built:
@@ -86,6 +100,7 @@ class ModuleShim(Shim):
         """Round the weights to fp16, which halves their size on disk."""
         for parameter in self.module.parameters():
             parameter.data = parameter.data.half().float()
+        self._derived = {}
 
     def weights(self) -> bytes:
         """Each tensor as fp16 if that loses nothing, so saving never changes a result."""

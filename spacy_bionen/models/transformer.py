@@ -13,13 +13,15 @@ from spacy.util import registry
 from spacy_transformers.data_classes import FullTransformerBatch, TransformerData, WordpieceBatch
 from thinc.api import Model
 from thinc.types import Floats2d, Ints1d, Ints2d, Ragged
-from tokenizers import Tokenizer
 from torch import nn
 from transformers import AutoConfig, AutoModel
 from transformers.utils.generic import ModelOutput
 
 from ..errors import InputError
+from ..threads import one_thread
 from .features import feature_rows, initialize_features
+from .pieces import Splitter
+from .precision import mixed_precision
 from .pretrained import load_pretrained
 from .shim import ModuleShim, shim_of
 from .windows import SpecialPieces, Windows, cut_windows
@@ -34,7 +36,7 @@ class FeaturedTransformer(nn.Module):
 
     def __init__(self, config: str, tokenizer: str, special: dict, n_features: int) -> None:
         super().__init__()
-        self.tokenizer = Tokenizer.from_str(tokenizer)
+        self.splitter = Splitter(tokenizer)
         self.special = SpecialPieces(**special)
         settings = AutoConfig.for_model(**json.loads(config))
         # On windows this short, the fused kernel's backward pass is the slower one in bfloat16.
@@ -45,20 +47,15 @@ class FeaturedTransformer(nn.Module):
         width = self.encoder.get_input_embeddings().embedding_dim
         self.feature_vectors = nn.Parameter(torch.zeros(n_features, width))
 
-    def forward(self, pieces: torch.Tensor, mask: torch.Tensor, flags: torch.Tensor) -> Any:
+    def embed(self, pieces: torch.Tensor, flags: torch.Tensor) -> torch.Tensor:
         embedded = self.encoder.get_input_embeddings()(pieces)
-        embedded = embedded + FEATURE_GAIN * flags @ self.feature_vectors
-        is_mixed = self.training and _has_bfloat16(pieces.device)
-        with torch.autocast(pieces.device.type, torch.bfloat16, enabled=is_mixed):
+        return embedded + FEATURE_GAIN * flags @ self.feature_vectors
+
+    def forward(self, pieces: torch.Tensor, mask: torch.Tensor, flags: torch.Tensor) -> Any:
+        embedded = self.embed(pieces, flags)
+        with mixed_precision(self, pieces.device):
             output = self.encoder(inputs_embeds=embedded, attention_mask=mask)
         return output.last_hidden_state.float()
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """With instructions for it, training is much faster in it; emulated, it is far slower."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class EncodedDocs(FullTransformerBatch):
@@ -72,15 +69,17 @@ class EncodedDocs(FullTransformerBatch):
 def build_transformer(
     name: str,
     window: int = 128,
+    quantize: bool = True,
     case_features: Model | None = None,
     dictionary_features: Model | None = None,
 ) -> Model[list[Doc], FullTransformerBatch]:
-    """`name` is a Hugging Face model or a folder, read at initialization only."""
+    """`name` is a Hugging Face model or a folder, read at initialization only. With `quantize`,
+    a BERT on a CPU predicts with int8 weights."""
     if window < 3:
         raise InputError(f"A window of {window} wordpieces has no room for text: use 3 or more")
     return Model(
         "transformer",
-        partial(_forward, window),
+        partial(_forward, window, quantize),
         init=partial(_init, name, window),
         layers=[model for model in (case_features, dictionary_features) if model is not None],
         dims={"nO": None},
@@ -117,13 +116,59 @@ def _init(name: str, window: int, model: Model, X: Any = None, Y: Any = None) ->
 
 
 def _forward(
-    window: int, model: Model, docs: list[Doc], is_train: bool
+    window: int, quantize: bool, model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[FullTransformerBatch, Callable]:
-    shim = shim_of(model)
-    windows = [cut_windows(doc, shim.module.tokenizer, shim.module.special, window) for doc in docs]
+    module = shim_of(model).module
+    windows = [cut_windows(doc, module.splitter, module.special, window) for doc in docs]
     flags = [_piece_flags(model, doc, cut) for doc, cut in zip(docs, windows, strict=True)]
     width = model.get_dim("nO")
     states: list[Any] = [model.ops.alloc_f((*cut.pieces.shape, width)) for cut in windows]
+    is_fast = quantize and module.feature_vectors.is_cpu and _is_plain_bert(module.encoder.config)
+    callback: Callable = _no_gradient
+    if is_fast and not is_train:
+        _encode_in_int8(model, windows, flags, states)
+    else:
+        callback = _encode_in_torch(model, windows, flags, states, is_train)
+
+    def backprop(d_states: list) -> list[Doc]:
+        callback(d_states)
+        return docs
+
+    batch = EncodedDocs.empty(len(docs))
+    batch.cached_doc_data = list(map(_transformer_data, docs, windows, states))
+    return batch, backprop
+
+
+def _no_gradient(d_states: list) -> None:
+    return None
+
+
+def _is_plain_bert(config: Any) -> bool:
+    return config.model_type == "bert" and config.hidden_act == "gelu" and not config.is_decoder
+
+
+def _quantized(module: FeaturedTransformer) -> Callable[[numpy.ndarray], numpy.ndarray]:
+    # Late, so that a pipeline with no transformer does not load ONNX Runtime.
+    from .int8 import Int8Bert
+
+    return Int8Bert(module.encoder)
+
+
+@one_thread()
+@torch.no_grad()
+def _encode_in_int8(model: Model, windows: list[Windows], flags: list, states: list) -> None:
+    shim = shim_of(model)
+    encode = shim.derived(_quantized)
+    for cut, own_flags, own_states in zip(windows, flags, states, strict=True):
+        for row, n in enumerate(cut.lengths):
+            inputs = map(torch.from_numpy, (cut.pieces[row, :n], own_flags[row, :n]))
+            own_states[row, :n] = encode(shim.module.embed(*inputs).numpy())
+
+
+def _encode_in_torch(
+    model: Model, windows: list[Windows], flags: list, states: list, is_train: bool
+) -> Callable[[list], None]:
+    shim = shim_of(model)
     callbacks = []
     for call in _calls(windows):
         lengths = numpy.array([length for length, _, _ in call])
@@ -137,17 +182,14 @@ def _forward(
             states[d][row, :n] = vectors[:n]
         callbacks.append((call, output.shape, callback))
 
-    def backprop(d_states: list) -> list[Doc]:
+    def backprop(d_states: list) -> None:
         for call, shape, callback in callbacks:
             d_output = model.ops.alloc3f(*shape)
             for i, (n, d, row) in enumerate(call):
                 d_output[i, :n] = d_states[d][row, :n]
             callback(d_output)
-        return docs
 
-    batch = EncodedDocs.empty(len(docs))
-    batch.cached_doc_data = list(map(_transformer_data, docs, windows, states))
-    return batch, backprop
+    return backprop
 
 
 def _piece_flags(model: Model, doc: Doc, windows: Windows) -> numpy.ndarray:

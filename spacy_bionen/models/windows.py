@@ -5,10 +5,9 @@ from itertools import pairwise
 
 import numpy
 from spacy.tokens import Doc
-from tokenizers import Tokenizer
 
-from ..spelling import plain_typography
 from ..tokenizer import sentence_starts
+from .pieces import Splitter
 
 
 @dataclass
@@ -30,10 +29,10 @@ class Windows:
     places: numpy.ndarray
 
 
-def cut_windows(doc: Doc, tokenizer: Tokenizer, special: SpecialPieces, size: int) -> Windows:
+def cut_windows(doc: Doc, splitter: Splitter, special: SpecialPieces, size: int) -> Windows:
     """Windows of at most `size` pieces that do not overlap, and end with a sentence if they can."""
     texts = [token.text for token in doc]
-    pieces, tokens = _split_into_pieces(texts, tokenizer, special.unknown)
+    pieces, tokens = _split_into_pieces(texts, splitter, special.unknown)
     sentences = sentence_starts(texts, [bool(token.whitespace_) for token in doc])
     preferred_cuts = [numpy.searchsorted(tokens, at) for at in (sentences, numpy.unique(tokens))]
     cuts = [0]
@@ -51,14 +50,10 @@ def cut_windows(doc: Doc, tokenizer: Tokenizer, special: SpecialPieces, size: in
 
 
 def _split_into_pieces(
-    texts: list[str], tokenizer: Tokenizer, unknown: int
+    texts: list[str], splitter: Splitter, unknown: int
 ) -> tuple[list[int], numpy.ndarray]:
     """White space has no piece; any other token has at least one."""
-    distinct = list({text for text in texts if not text.isspace()})
-    plain = [plain_typography(text) for text in distinct]
-    encodings = tokenizer.encode_batch_fast(plain, add_special_tokens=False)
-    known = {text: found.ids or [unknown] for text, found in zip(distinct, encodings, strict=True)}
-    by_token = [known.get(text, []) for text in texts]
+    by_token = [() if text.isspace() else splitter.pieces(text) or (unknown,) for text in texts]
     tokens = numpy.repeat(numpy.arange(len(texts)), [len(pieces) for pieces in by_token])
     return [piece for pieces in by_token for piece in pieces], tokens
 

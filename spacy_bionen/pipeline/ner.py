@@ -17,6 +17,7 @@ from ..errors import InputError
 from ..models.losses import marginal_nll, with_gradient
 from ..models.shim import shim_of
 from ..models.suggesters import Suggester, split_rows
+from ..threads import one_thread
 from .agreement import agree
 from .documents import DOUBTS_KEY
 from .head import SpanHead, aligned
@@ -112,6 +113,7 @@ class SpanRecognizer(SpanHead):
         self._initialize_model(get_examples)
         shim_of(self.model).module.output.bias.data[-1] = NONE_BIAS
 
+    @one_thread()
     def predict(self, docs: Iterable[Doc]) -> tuple[Ragged, Floats2d]:
         """The suggested spans, and their logits."""
         docs = list(docs)
@@ -120,6 +122,7 @@ class SpanRecognizer(SpanHead):
             return spans, self.model.ops.alloc2f(0, len(self.labels) + 1)
         return spans, self.model.predict((docs, spans))
 
+    @one_thread()
     def set_annotations(self, docs: Iterable[Doc], scores: tuple[Ragged, Floats2d]) -> None:
         suggested, logits = scores
         ops = self.model.ops

@@ -37,17 +37,24 @@ class ChunkedCorpus:
     max_tokens: int
     use_doubts: bool
     vary: Callable[[Chunk], Chunk] | None
+    model_labelled: str | None
+    gold_repeats: int
     _chunks: list[Chunk] = field(default_factory=list)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         if not self._chunks:
-            docs = map(AbbreviationFinder(), read_docs(self.path, nlp.vocab))
-            self._chunks = [chunk for doc in docs for chunk in _cut(doc, self.max_tokens)]
+            self._chunks = self._read(self.path, nlp.vocab) * self.gold_repeats
+            if self.model_labelled is not None:
+                self._chunks += self._read(self.model_labelled, nlp.vocab)
         if not self._chunks:
             raise InputError(f"The corpus ({self.path}) holds no text")
         for chunk in random.sample(self._chunks, len(self._chunks)):
             chunk = chunk if self.use_doubts else replace(chunk, doubts=None)
             yield _example(nlp, self.vary(chunk) if self.vary else chunk)
+
+    def _read(self, path: str | None, vocab: Vocab) -> list[Chunk]:
+        docs = map(AbbreviationFinder(), read_docs(path, vocab))
+        return [chunk for doc in docs for chunk in _cut(doc, self.max_tokens)]
 
 
 @registry.readers("spacy_bionen.ChunkedCorpus.v1")
@@ -56,9 +63,11 @@ def create_chunked_corpus(
     max_tokens: int = 72,
     use_doubts: bool = True,
     vary: Callable[[Chunk], Chunk] | None = None,
+    model_labelled: str | None = None,
+    gold_repeats: int = 1,
 ) -> Callable[[Language], Iterator[Example]]:
-    """A longer sentence stays whole."""
-    return ChunkedCorpus(path, max_tokens, use_doubts, vary)
+    """A longer sentence stays whole. A pass has `model_labelled` once, and `path` so many times."""
+    return ChunkedCorpus(path, max_tokens, use_doubts, vary, model_labelled, gold_repeats)
 
 
 def read_docs(path: str | Path | None, vocab: Vocab) -> Iterator[Doc]:

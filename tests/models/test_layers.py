@@ -79,7 +79,7 @@ def encoder(make_nlp):
 @given(text=st.text("ab Z.\n\u200b病", max_size=80), size=st.integers(3, 12))
 def test_windows_hold_every_piece_once(encoder, text, size):
     doc = tokenize(text)
-    cut, whole = (cut_windows(doc, encoder.tokenizer, encoder.special, n) for n in (size, 1000))
+    cut, whole = (cut_windows(doc, encoder.splitter, encoder.special, n) for n in (size, 1000))
     assert cut.pieces.shape[1] <= size
     assert cut.pieces.flat[cut.places].tolist() == whole.pieces.flat[whole.places].tolist()
     assert set(cut.tokens) == {token.i for token in doc if not token.is_space}
@@ -87,7 +87,7 @@ def test_windows_hold_every_piece_once(encoder, text, size):
 
 def test_windows_end_with_sentences(encoder):
     doc = tokenize("We saw rats. We saw the old smoker.")
-    assert cut_windows(doc, encoder.tokenizer, encoder.special, 10).lengths.tolist() == [6, 8]
+    assert cut_windows(doc, encoder.splitter, encoder.special, 10).lengths.tolist() == [6, 8]
 
 
 def test_a_name_has_one_vector_whatever_its_batch(toy_project):
