@@ -111,27 +111,47 @@ class Candidates:
         )
 
 
+def search_by_text(
+    kb: KnowledgeBase, queries: Sequence[Query], vectors: numpy.ndarray, k: int, thorough: bool
+) -> Candidates:
+    """By vectors and by letters. Most mentions are a name as it stands, and unless `thorough`,
+    those get a search that costs a fraction: what else they resemble hardly counts."""
+    found = [kb.names.names_like(query.text)[: 0 if thorough else k] for query in queries]
+    is_name = numpy.array([len(rows) > 0 for rows in found])
+    near = {
+        quick: iter(kb.vectors.search(vectors[is_name == quick], k, quick))
+        for quick in set(is_name.tolist())
+    }
+    searches, slips = [], []
+    for query, exact in zip(queries, found, strict=True):
+        if len(exact):
+            by_letters = exact, kb.names.names_like(query.surface)[:2], exact[:0]
+        else:
+            by_letters = (
+                kb.ngrams.search(query.text, k),
+                kb.ngrams.search(query.surface, k)[:2],
+                kb.names.names_one_slip_away(query.text)[:k],
+            )
+        searches.append(numpy.concatenate([next(near[len(exact) > 0]), *by_letters]))
+        slips.append(by_letters[-1])
+    return gather_candidates(kb, queries, [searches], slips)
+
+
 def gather_candidates(
     kb: KnowledgeBase,
     queries: Sequence[Query],
     searches: Sequence[Sequence[numpy.ndarray]],
-    k_by_letters: int = 0,
+    slips: Sequence[numpy.ndarray] = (),
 ) -> Candidates:
-    """Each search holds, for each query, the rows of the names that it found. Up to `k_by_letters`
-    names that are spelled alike join them."""
-    slips = [numpy.zeros(0, int)] * len(queries)
-    if k := k_by_letters:
-        slips = [kb.names.names_one_slip_away(query.text)[:k] for query in queries]
-        alike = [kb.ngrams.search(query.text, k) for query in queries]
-        as_written = [kb.ngrams.search(query.surface, k)[:2] for query in queries]
-        searches = [*searches, slips, alike, as_written]
+    """Each search holds, for each query, the rows of the names that it found. `slips` are those of
+    them that are one letter away."""
     unions = [numpy.unique(numpy.concatenate(found)) for found in zip(*searches, strict=True)]
     lengths = numpy.array([len(union) for union in unions])
     present = numpy.arange(max(1, lengths.max())) < lengths[:, None]
     rows = numpy.zeros(present.shape, int)
     rows[present] = numpy.concatenate(unions)
     vectors = kb.vectors.vectors(rows.reshape(-1)).reshape(*rows.shape, -1)
-    is_slip = numpy.array(
-        [(row[:, None] == found).any(1) for row, found in zip(rows, slips, strict=True)]
-    )
+    is_slip = numpy.zeros(rows.shape, bool)
+    for i, found in enumerate(slips):
+        is_slip[i] = (rows[i, :, None] == found).any(axis=1)
     return Candidates(kb, queries, rows, present, vectors, is_slip)

@@ -65,9 +65,9 @@ class KnowledgeBase:
         return files | {_META: json.dumps(meta, indent=2).encode()}
 
     @classmethod
-    def from_files(cls, files: dict[str, bytes], place: str = "in memory") -> "KnowledgeBase":
+    def from_files(cls, files: dict[str, bytes], folder: Path | None = None) -> "KnowledgeBase":
         def refusal(cause: str, remedy: str = _REMEDY) -> InputError:
-            return InputError(f"The knowledge base {place} {cause}: {remedy}")
+            return InputError(f"The knowledge base {folder or 'in memory'} {cause}: {remedy}")
 
         try:
             meta = json.loads(files[_META])
@@ -88,7 +88,9 @@ class KnowledgeBase:
             ConceptTable.from_bytes(concepts),
             NameTable.from_bytes(names),
             NgramIndex.from_bytes(ngrams),
-            VectorIndex.from_bytes(vectors),
+            VectorIndex.from_disk(folder / _PARTS[-1])
+            if folder
+            else VectorIndex.from_bytes(vectors),
             encoder,
         )
 
@@ -102,7 +104,7 @@ class KnowledgeBase:
         if not Path(path).is_dir():
             raise InputError(f"The knowledge base {path} is missing: {_REMEDY}")
         paths = [Path(path) / name for name in (_META, *_PARTS)]
-        return cls.from_files({p.name: p.read_bytes() for p in paths if p.is_file()}, str(path))
+        return cls.from_files({p.name: p.read_bytes() for p in paths if p.is_file()}, Path(path))
 
     def __reduce__(self) -> tuple:
         return self.from_files, (self.to_files(),)

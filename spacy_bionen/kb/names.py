@@ -64,9 +64,13 @@ class NameTable:
         order, ends = self._by_target
         return order[ends[target] : ends[target + 1]]
 
+    def names_like(self, text: str) -> numpy.ndarray:
+        """Those with the text's words, in any order and spelling."""
+        return self._names_with([key_hash(text)])
+
     def names_one_slip_away(self, text: str) -> numpy.ndarray:
         """None if the vocabulary has the text as it is."""
-        if (self.sources[self._names_with([key_hash(text)])] != Source.CORPUS).any():
+        if (self.sources[self.names_like(text)] != Source.CORPUS).any():
             return numpy.zeros(0, int)
         return self._names_with([zlib.crc32(key.encode()) for key in keys_one_slip_away(text)])
 

@@ -1,5 +1,7 @@
 """Search for names by their vectors, with Faiss."""
 
+from pathlib import Path
+
 import faiss
 import numpy
 
@@ -7,6 +9,8 @@ import numpy
 MAX_EXACT = 40_000
 LISTS = 1024
 PROBES = 48
+# For a vector that is itself in the index: its near names mostly lie in the nearest lists.
+FEW_PROBES = 4
 DIMENSIONS_PER_BYTE = 4
 
 
@@ -31,9 +35,11 @@ class VectorIndex:
         index.add(vectors)
         return cls(index)
 
-    def search(self, queries: numpy.ndarray, k: int) -> list[numpy.ndarray]:
+    def search(self, queries: numpy.ndarray, k: int, quick: bool = False) -> list[numpy.ndarray]:
         """For each unit vector, the rows of up to `k` nearest names."""
-        return [rows[rows >= 0] for rows in self.index.search(queries, k)[1]]
+        is_shortened = quick and isinstance(self.index, faiss.IndexIVF)
+        params = faiss.SearchParametersIVF(nprobe=FEW_PROBES) if is_shortened else None
+        return [rows[rows >= 0] for rows in self.index.search(queries, k, params=params)[1]]
 
     def vectors(self, rows: numpy.ndarray) -> numpy.ndarray:
         vectors = self.index.reconstruct_batch(rows)
@@ -49,3 +55,8 @@ class VectorIndex:
     @classmethod
     def from_bytes(cls, data: bytes) -> "VectorIndex":
         return cls(faiss.deserialize_index(numpy.frombuffer(data, "uint8")))
+
+    @classmethod
+    def from_disk(cls, path: Path) -> "VectorIndex":
+        """Memory-mapped, so that the processes of a machine share one copy."""
+        return cls(faiss.read_index(str(path), faiss.IO_FLAG_MMAP_IFC))

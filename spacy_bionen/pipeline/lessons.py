@@ -60,7 +60,8 @@ class _Case:
 
 
 def fit_rankers(ranking: Ranking, docs: Iterable[Doc]) -> None:
-    cases = list(_cases(ranking, docs, random.Random(0)))
+    # A name that is there may be the article's own, or hidden: what else it resembles counts.
+    cases = list(_cases(replace(ranking, thorough=True), docs, random.Random(0)))
     model = ranking.model
     fit_ranker(model.get_ref("name_ranker"), [c.name_lesson() for c in cases], or_none=True)
     fit_ranker(model.get_ref("choice_ranker"), [c.choice_lesson() for c in cases], or_none=False)

@@ -24,6 +24,7 @@ from ..models.linker import context_loss
 from ..models.losses import with_gradient
 from ..models.name_encoder import fingerprint
 from ..models.suggesters import join_spans
+from ..threads import one_thread
 from .abbreviations import LongForms
 from .documents import gold_ids
 from .head import SpanHead, aligned, token_ranges
@@ -160,6 +161,7 @@ class Linker(SpanHead):
         switches = self.use_ngrams, self.use_document, self.use_hierarchy
         return Ranking(self.kb, self.model, self.cfg["label_types"], self.k, *switches)
 
+    @one_thread()
     def predict(self, docs: Iterable[Doc]) -> list[list[Link]]:
         """A link for each entity of each document."""
         return [self._link_document(doc) for doc in docs]
@@ -222,7 +224,7 @@ class Linker(SpanHead):
     def _odds(self, queries: list[Query], context: numpy.ndarray) -> list[Odds]:
         ranking = self.ranking
         if not self.use_text:
-            return ranking.by_context(queries, context)
+            return ranking.by_context(context)
         weight = self.context_weight
         odds = ranking.by_text(queries, context if weight else None, weight)
         return list(map(ranking.add_split, queries, odds)) if self.split_composites else odds

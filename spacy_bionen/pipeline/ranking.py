@@ -10,7 +10,7 @@ from scipy.special import softmax
 from thinc.api import Model
 
 from ..composites import readings
-from ..kb.candidates import Candidates, LabelTypes, Query, gather_candidates
+from ..kb.candidates import Candidates, LabelTypes, Query, gather_candidates, search_by_text
 from ..kb.choices import NO_CONCEPT, NOT_FOUND, Choices, list_choices
 from ..kb.knowledge_base import KnowledgeBase
 from ..models.linker import CONTEXT_SCALE
@@ -19,6 +19,8 @@ from ..models.linker import CONTEXT_SCALE
 SPLIT_SHARE = 0.9
 # The rankers never see the parts, so they overrate the whole by about this factor.
 SPLIT_ODDS = 3.0
+# The context is not asked when the runner-up has less than this share of the best's probability.
+IN_DOUBT = 0.02
 
 
 @dataclass
@@ -43,13 +45,15 @@ class Ranking:
     use_ngrams: bool
     use_document: bool
     use_hierarchy: bool
+    thorough: bool = False
 
     def embed(self, queries: Sequence[Query]) -> numpy.ndarray:
         return self._predict("name_encoder", [query.text for query in queries])
 
-    def search(self, queries: Sequence[Query], *vectors: numpy.ndarray) -> Candidates:
-        searches = [self.kb.vectors.search(rows, self.k) for rows in vectors]
-        return gather_candidates(self.kb, queries, searches, self.k * self.use_ngrams)
+    def search(self, queries: Sequence[Query], vectors: numpy.ndarray) -> Candidates:
+        if self.use_ngrams:
+            return search_by_text(self.kb, queries, vectors, self.k, self.thorough)
+        return gather_candidates(self.kb, queries, [self.kb.vectors.search(vectors, self.k)])
 
     def choices(
         self, candidates: Candidates, features: numpy.ndarray, vectors: numpy.ndarray
@@ -63,7 +67,7 @@ class Ranking:
     ) -> list[Odds]:
         """The text decides whether there is a concept; text and context together decide which."""
         vectors = self.embed(queries)
-        candidates = self.search(queries, vectors, *([] if context is None else [context]))
+        candidates = self.search(queries, vectors)
         features = candidates.features(vectors, self.use_ngrams, self.label_types)
         choices = self.choices(candidates, features, vectors)
         logits = self._predict("choice_ranker", choices.features).astype(float)
@@ -71,19 +75,23 @@ class Ranking:
         for i, row in enumerate(softmax(numpy.where(choices.present, logits, -numpy.inf), axis=1)):
             present = choices.present[i, :NO_CONCEPT]
             targets, probabilities = choices.targets[i, present], row[:NO_CONCEPT][present]
-            if context is not None and len(targets):
-                fits = _context_logits(candidates, i, context[i], targets)
+            if (
+                context is not None
+                and (probabilities > IN_DOUBT * probabilities.max(initial=0)).sum() > 1
+            ):
+                (near,) = self.kb.vectors.search(context[i : i + 1], self.k, quick=True)
+                rows = numpy.concatenate([candidates.rows[i, candidates.present[i]], near])
+                fits = _context_logits(self.kb, rows, context[i], targets)
                 shares = softmax(numpy.log(probabilities + 1e-30) + weight * fits)
                 probabilities = shares * (1 - row[NO_CONCEPT] - row[NOT_FOUND]).clip(min=0)
             odds.append(self._odds(targets, probabilities, float(row[NO_CONCEPT])))
         return odds
 
-    def by_context(self, queries: Sequence[Query], context: numpy.ndarray) -> list[Odds]:
-        candidates = gather_candidates(self.kb, queries, [self.kb.vectors.search(context, self.k)])
+    def by_context(self, context: numpy.ndarray) -> list[Odds]:
         odds = []
-        for i, present in enumerate(candidates.present):
-            targets = numpy.setdiff1d(candidates.targets[i, present], [self.kb.names.nil])
-            fits = _context_logits(candidates, i, context[i], targets)
+        for vector, rows in zip(context, self.kb.vectors.search(context, self.k), strict=True):
+            targets = numpy.setdiff1d(self.kb.names.targets[rows], [self.kb.names.nil])
+            fits = _context_logits(self.kb, rows, vector, targets)
             odds.append(self._odds(targets, softmax(fits) if len(fits) else fits, 0.0))
         return odds
 
@@ -117,10 +125,10 @@ class Ranking:
 
 
 def _context_logits(
-    candidates: Candidates, row: int, context: numpy.ndarray, targets: numpy.ndarray
+    kb: KnowledgeBase, rows: numpy.ndarray, context: numpy.ndarray, targets: numpy.ndarray
 ) -> numpy.ndarray:
     """By a target's nearest name: two concepts may share the name that the text matches, and the
     context tells them apart by their other names. One that only the document offers is neutral."""
-    is_member = (targets[:, None] == candidates.targets[row]) & candidates.present[row]
-    nearest = numpy.where(is_member, candidates.vectors[row] @ context, -1).max(axis=1)
+    is_member = targets[:, None] == kb.names.targets[rows]
+    nearest = numpy.where(is_member, kb.vectors.vectors(rows) @ context, -1).max(axis=1, initial=-1)
     return CONTEXT_SCALE * numpy.where(is_member.any(axis=1), nearest, nearest.max(initial=-1))

@@ -8,7 +8,7 @@ import pytest
 
 from spacy_bionen.errors import InputError
 from spacy_bionen.kb import vectors
-from spacy_bionen.kb.candidates import Query, gather_candidates
+from spacy_bionen.kb.candidates import Query, search_by_text
 from spacy_bionen.kb.dictionary import Dictionary
 from spacy_bionen.kb.knowledge_base import KnowledgeBase
 from spacy_bionen.kb.names import key_hash
@@ -69,7 +69,7 @@ def test_a_training_mention_does_not_find_itself():
     corpus = [[("once", ["A:1"]), ("twice", ["A:1"])], [("twice", ["A:1"]), ("listed", ["A:1"])]]
     kb = KnowledgeBase.build([Entry(Concept("A:1", "listed"))], random_vectors, "x", corpus)
     queries = [Query(text, text, "") for text in ("once", "twice", "listed")]
-    candidates = gather_candidates(kb, queries, [], k_by_letters=5)
+    candidates = search_by_text(kb, queries, random_vectors(queries), k=5, thorough=True)
     is_itself = candidates.present & (candidates.keys == [[key_hash(q.text)] for q in queries])
     forget_document(candidates, corpus[0])
     assert candidates.present[is_itself].tolist() == [False, True, True]
@@ -123,13 +123,16 @@ def test_ngrams_tell_a_missing_number_from_a_further_one():
     assert (text_has_more, name_has_more) == ([1, 0, 1], [1, 0, 0])
 
 
-def test_a_large_index_is_quantized_and_finds_its_vectors(monkeypatch):
+def test_a_large_index_is_quantized_and_finds_its_vectors(monkeypatch, tmp_path):
     monkeypatch.setattr(vectors, "MAX_EXACT", 1000)
     monkeypatch.setattr(vectors, "LISTS", 16)
     names = random_vectors(range(2000))
-    index = vectors.VectorIndex.from_bytes(vectors.VectorIndex.build(names).to_bytes())
-    assert isinstance(index.index, faiss.IndexIVFPQ)
-    assert all(row in found for row, found in enumerate(index.search(names[:50], 5)))
+    saved = vectors.VectorIndex.build(names).to_bytes()
+    (tmp_path / "index").write_bytes(saved)
+    index = vectors.VectorIndex.from_disk(tmp_path / "index")
+    assert isinstance(index.index, faiss.IndexIVFPQ) and index.to_bytes() == saved
+    for quick in (False, True):
+        assert all(row in found for row, found in enumerate(index.search(names[:50], 5, quick)))
     assert ((index.vectors(numpy.arange(50)) * names[:50]).sum(axis=1) > 0.8).all()
 
 
