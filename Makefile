@@ -21,5 +21,5 @@ check-install: $(INSTALLED)
 
 $(INSTALLED): setup.cfg constraints.txt packages/en_bionen_sci/meta.json
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev,scispacy]' -e packages/en_bionen_sci
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev,ray,scispacy]' -e packages/en_bionen_sci
 	touch $@

@@ -1,5 +1,8 @@
 """The `bionen` command."""
 
+import signal
+import sys
+
 from .annotate import annotate
 from .evaluate import evaluate
 from .running import new_app, run_app
@@ -10,4 +13,6 @@ app.command()(evaluate)
 
 
 def main() -> None:
+    # As an exception, so that a scheduler's stop removes the partial file and ends the workers.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     run_app(app)

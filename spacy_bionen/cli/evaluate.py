@@ -5,15 +5,9 @@ from typing import Annotated
 import typer
 
 from ..formats.corpus import read_corpus, read_retired_ids
+from ..jobs.worker import load_pipeline
 from ..scoring.tables import format_report
-from .options import (
-    DEFAULT_MODEL,
-    InputFormatOption,
-    ModelOption,
-    check_paths,
-    load_pipeline,
-    open_output,
-)
+from .options import DEFAULT_MODEL, InputFormatOption, ModelOption, check_paths, open_output
 
 
 def evaluate(
@@ -46,4 +40,4 @@ def evaluate(
         print("\nFor seen and unseen mentions apart, give the training files with --train.")
     if output is not None:
         with open_output(output) as out:
-            out.write(json.dumps(report, indent=2) + "\n")
+            out.write(json.dumps(report, indent=2).encode() + b"\n")

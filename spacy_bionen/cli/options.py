@@ -1,11 +1,10 @@
-"""What the commands share. spaCy is imported late, so that help and refusals come at once."""
+"""What the commands share."""
 
-import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import Annotated, BinaryIO
 
 import typer
 
@@ -13,26 +12,12 @@ from ..errors import InputError
 from ..files import replacing
 from ..formats import InputFormat
 
-if TYPE_CHECKING:
-    from spacy.language import Language
-
 DEFAULT_MODEL = "en_bionen_sci"
 
 ModelOption = Annotated[str, typer.Option("--model", "-m", help="A pipeline's name or folder.")]
 InputFormatOption = Annotated[
     InputFormat | None, typer.Option(help="By default each file's name and first lines tell.")
 ]
-
-
-def load_pipeline(name: str) -> "Language":
-    import spacy
-
-    if not (spacy.util.is_package(name) or (Path(name) / "config.cfg").is_file()):
-        raise InputError(
-            f'The pipeline "{name}" is neither installed nor a folder with a config.cfg: install '
-            "it as the README says, or give another with --model"
-        )
-    return spacy.load(name)
 
 
 def check_paths(inputs: Iterable[Path], output: Path | None) -> None:
@@ -48,11 +33,9 @@ def check_paths(inputs: Iterable[Path], output: Path | None) -> None:
 
 
 @contextmanager
-def open_output(path: Path | None) -> Iterator[TextIO]:
+def open_output(path: Path | None) -> Iterator[BinaryIO]:
     if path is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        yield sys.stdout
+        yield sys.stdout.buffer
         return
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as out:
+    with replacing(path) as partial, partial.open("wb") as out:
         yield out

@@ -1,14 +1,16 @@
 """Documents in and out. Nothing here knows of models."""
 
-from collections.abc import Callable, Iterator
+import codecs
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO, cast
 
 from ..errors import InputError
 from ..files import read_lines
 from .jsonl import read_jsonl, write_jsonl
+from .parquet import import_arrow, write_parquet
 from .pubtator import TEXT_LINE, read_pubtator, write_pubtator
 from .records import Record
 
@@ -22,12 +24,8 @@ class InputFormat(StrEnum):
 class OutputFormat(StrEnum):
     JSONL = "jsonl"
     PUBTATOR = "pubtator"
+    PARQUET = "parquet"
 
-
-WRITERS: dict[OutputFormat, Callable[[Record, TextIO], None]] = {
-    OutputFormat.JSONL: write_jsonl,
-    OutputFormat.PUBTATOR: write_pubtator,
-}
 
 _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".pubtator": "pubtator"}
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md")
@@ -43,17 +41,37 @@ def read_records(
             yield from read_pubtator(path, with_mentions)
         case InputFormat.TEXT:
             text = "".join(line for _, line in read_lines(path))
-            yield Record(_unzipped(path).stem, text, place=str(path))
+            yield Record(unzipped(path).stem, text, place=str(path))
+
+
+def write_records(records: Iterable[Record], out: BinaryIO, output_format: OutputFormat) -> None:
+    if output_format == OutputFormat.PARQUET:
+        write_parquet(records, out)
+        return
+    write = write_jsonl if output_format == OutputFormat.JSONL else write_pubtator
+    text = cast(TextIO, codecs.getwriter("utf-8")(out))
+    for record in records:
+        write(record, text)
+        out.flush()
+
+
+def check_writable(output_format: OutputFormat) -> None:
+    if output_format == OutputFormat.PARQUET:
+        import_arrow()
 
 
 def output_format_of(path: Path) -> OutputFormat:
-    if path.suffix.lower() not in _FORMAT_OF_SUFFIX:
-        raise InputError(f"{path}: name the output .jsonl or .pubtator, or give --output-format")
-    return OutputFormat(_FORMAT_OF_SUFFIX[path.suffix.lower()])
+    formats = _FORMAT_OF_SUFFIX | {".parquet": "parquet"}
+    if path.suffix.lower() not in formats:
+        raise InputError(
+            f"{path}: name the output .jsonl, .pubtator or .parquet, give --output-format, or end "
+            'a folder\'s name with "/"'
+        )
+    return OutputFormat(formats[path.suffix.lower()])
 
 
 def _input_format(path: Path) -> InputFormat:
-    suffix = _unzipped(path).suffix.lower()
+    suffix = unzipped(path).suffix.lower()
     if suffix in _FORMAT_OF_SUFFIX:
         return InputFormat(_FORMAT_OF_SUFFIX[suffix])
     if path.exists() and not path.is_file() and not path.is_dir():
@@ -70,5 +88,5 @@ def _input_format(path: Path) -> InputFormat:
     return InputFormat.TEXT
 
 
-def _unzipped(path: Path) -> Path:
+def unzipped(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path

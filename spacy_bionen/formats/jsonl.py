@@ -56,6 +56,10 @@ def _read_mention(ent: Any, record: Record) -> Mention:
 
 
 def write_jsonl(record: Record, out: TextIO) -> None:
+    out.write(json.dumps(output_fields(record)) + "\n")
+
+
+def output_fields(record: Record) -> dict[str, Any]:
     ents = [
         {
             "start": mention.start,
@@ -69,4 +73,4 @@ def write_jsonl(record: Record, out: TextIO) -> None:
         }
         for mention in record.mentions
     ]
-    out.write(json.dumps({"id": record.id, "text": record.text, "ents": ents}) + "\n")
+    return {"id": record.id, "text": record.text, "ents": ents}

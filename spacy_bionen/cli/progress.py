@@ -1,0 +1,43 @@
+"""How far a run is, and how fast it goes, on standard error."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+
+from tqdm import tqdm
+
+from ..errors import InputError
+from ..formats.records import Record
+from ..jobs.batches import Batch
+
+SECONDS_BETWEEN_LOG_LINES = 30
+
+
+class Progress:
+    def __init__(self, n_results: int) -> None:
+        self._start = time.monotonic()
+        self._n_results = n_results
+        self._documents = 0
+        pause = 0.5 if sys.stderr.isatty() else SECONDS_BETWEEN_LOG_LINES
+        self._bar = tqdm(unit=" documents", leave=False, mininterval=pause, delay=pause)
+
+    def records(self, batches: Iterable[Batch]) -> Iterator[Record]:
+        for batch in batches:
+            yield from batch.records
+            if batch.fault is not None:
+                raise InputError(batch.fault)
+            if self._n_results > 1:
+                self._bar.set_description(f"file {batch.result + 1}/{self._n_results}", False)
+            self._bar.update(len(batch.records))
+            self._documents += len(batch.records)
+
+    def say(self, message: str) -> None:
+        self._bar.write(message, sys.stderr)
+
+    def close(self) -> None:
+        self._bar.close()
+
+    def summary(self) -> str:
+        seconds = max(time.monotonic() - self._start, 1e-3)
+        rate = self._documents / seconds
+        return f"Annotated {self._documents:,} documents in {seconds:.1f} s, {rate:.1f} documents/s"

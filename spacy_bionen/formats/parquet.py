@@ -1,0 +1,40 @@
+"""Parquet: a row for each document, with the fields of JSON Lines."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, BinaryIO
+
+from ..errors import InputError
+from .jsonl import output_fields
+from .records import Record
+
+ROWS_PER_GROUP = 2048
+
+
+def import_arrow() -> Any:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError as error:
+        raise InputError("Parquet needs pyarrow: pip install 'spacy-bionen[parquet]'") from error
+    return pyarrow
+
+
+def write_parquet(records: Iterable[Record], out: BinaryIO) -> None:
+    arrow = import_arrow()
+    text = arrow.string()
+    ent = {
+        "start": arrow.int64(),
+        "end": arrow.int64(),
+        "text": text,
+        "label": text,
+        "kb_id": text,
+        "kb_ids": arrow.list_(text),
+        "name": text,
+        "score": arrow.float64(),
+    }
+    schema = arrow.schema({"id": text, "text": text, "ents": arrow.list_(arrow.struct(ent))})
+    rows = map(output_fields, records)
+    with arrow.parquet.ParquetWriter(out, schema) as writer:
+        while group := list(islice(rows, ROWS_PER_GROUP)):
+            writer.write_table(arrow.Table.from_pylist(group, schema))
