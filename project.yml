@@ -15,10 +15,13 @@ vars:
   # An overlay in configs/encoders/, or a Hugging Face model's name or folder. "+" adds overlays
   # from configs/ablations/.
   encoder: minilm
-  steps: 3100
+  steps: 3400
   # The model whose wordpiece embeddings start the name encoder.
   name_embeddings: sentence-transformers/all-MiniLM-L6-v2
   align_rounds: 60
+  # The pipeline that `label` and `distil` learn from: its name or its folder.
+  teacher: en_bionen_sci
+  distil_steps: 10000
   evaluate_on: test
   package: bionen_sci
   version: 0.1.0
@@ -55,6 +58,9 @@ assets:
     extra: ${env.mirror}
   - dest: assets/downloads/CTD_diseases.tsv.gz
     url: https://ctdbase.org/reports/CTD_diseases.tsv.gz
+    extra: ${env.mirror}
+  - dest: assets/downloads/pubmed26n0500.xml.gz
+    url: https://ftp.ncbi.nlm.nih.gov/pubmed/baseline/pubmed26n0500.xml.gz
     extra: ${env.mirror}
 
   - dest: assets/cdr/train.pubtator
@@ -117,6 +123,11 @@ assets:
     checksum: 564ca77f01a78823c397151b6740b83c
     made_from: assets/downloads/CTD_diseases.tsv.gz
     extra${env.mirror}: true
+  - dest: assets/unlabelled/abstracts.jsonl.gz
+    url: ${env.mirror}/unlabelled/ohsumed.jsonl.gz
+    checksum: 57b18de4835c743c817b5ef6898379f7
+    made_from: assets/downloads/pubmed26n0500.xml.gz
+    extra${env.mirror}: true
   - dest: assets/retired_ids.tsv
     url: ${env.mirror}/vocab/mesh_retired_ids.tsv
     checksum: fcaa202c9d41ce8aaa27ddee800a3e99
@@ -125,6 +136,7 @@ assets:
 workflows:
   train: [assets, vocabulary, dictionary, stand-ins, convert, align, build-kb, fit]
   all: [assets, vocabulary, dictionary, stand-ins, convert, align, build-kb, fit, evaluate, package]
+  small: [assets, dictionary, stand-ins, convert, label, distil]
 
 commands:
   - name: assets
@@ -204,6 +216,30 @@ commands:
       - training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/kb
     outputs:
       - training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline
+
+  - name: label
+    help: Let the teacher mark the mentions in the unlabelled abstracts
+    script:
+      - python -m scripts.assets unlabelled
+      - python -m scripts.label '${vars.teacher}' corpus/model-labelled.spacy
+    outputs: [corpus/model-labelled.spacy]
+
+  - name: distil
+    help: Train the small pipeline on the corpus and on what the teacher labelled
+    script:
+      - >-
+        python -m scripts.distil '${vars.teacher}' corpus/${vars.corpus}/${vars.splits}
+        corpus/model-labelled.spacy
+        corpus/${vars.dictionary}.dictionary corpus/${vars.dictionary}.stand-ins
+        training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/cnn
+        ${vars.distil_steps} --gpu-id ${vars.gpu_id}
+    deps:
+      - configs
+      - corpus/${vars.corpus}/${vars.splits}
+      - corpus/model-labelled.spacy
+      - corpus/${vars.dictionary}.dictionary
+      - corpus/${vars.dictionary}.stand-ins
+    outputs: ["training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/cnn/pipeline"]
 
   - name: evaluate
     help: Score the trained pipeline on each corpus

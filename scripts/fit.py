@@ -30,6 +30,7 @@ def main(
     output: Path,
     steps: int,
     gpu_id: int = -1,
+    model_labelled: Path | None = None,
 ) -> None:
     config = merged_config(encoder)
     inputs = {
@@ -39,7 +40,7 @@ def main(
         "stand_ins": stand_ins,
         "name_encoder": name_encoder,
         "kb": kb,
-    }
+    } | ({"model_labelled": model_labelled} if model_labelled else {})
     config["paths"].update({key: path.as_posix() for key, path in inputs.items()})
     config["run"]["steps"] = steps
     output.mkdir(parents=True, exist_ok=True)

@@ -12,7 +12,7 @@ from spacy_bionen.cli.running import run
 
 from .layout import trained
 
-# A package's description and credits: NAME.json here, and its licence texts in NAME.sources.txt.
+# A package's description and credits: NAME.json here, with the licence texts in sources.txt.
 DESCRIPTIONS = Path("configs/packages")
 
 
@@ -24,7 +24,7 @@ def main(pipeline: Path, name: str, version: str) -> None:
         if (description := DESCRIPTIONS / f"{name}.json").exists():
             meta |= srsly.read_json(description)
             shutil.copy("LICENSE", staged)
-            shutil.copy(description.with_suffix(".sources.txt"), staged / "LICENSES_SOURCES")
+            shutil.copy(DESCRIPTIONS / "sources.txt", staged / "LICENSES_SOURCES")
         # With no upper bound, since every later release opens what this one stores.
         meta["requirements"] = [
             f"{needed}>={installed_version(needed)}"

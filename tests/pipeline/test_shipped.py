@@ -1,4 +1,4 @@
-"""en_bionen_sci, end to end."""
+"""The two packaged pipelines, end to end."""
 
 import subprocess
 import sys
@@ -20,6 +20,11 @@ LINKS = [
 ABSTRACT = (ROOT / "examples" / "abstract.txt").read_text(encoding="utf-8")
 
 
+@pytest.fixture(scope="module", params=["large", "small"])
+def shipped(request, shipped):
+    return shipped if request.param == "large" else spacy.load("en_bionen_sci_sm")
+
+
 def in_new_process(code):
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
@@ -34,7 +39,7 @@ def refuse(event, arguments):
         raise SystemExit(event)
 sys.addaudithook(refuse)
 import spacy
-doc = spacy.load("en_bionen_sci")({ABSTRACT!r})
+doc = spacy.load("en_{shipped.meta["name"]}")({ABSTRACT!r})
 print([(e.start_char, e.end_char, e.label_, e.kb_id_, e._.kb_ents) for e in doc.ents])
 """
     assert in_new_process(code) == str(results(shipped(ABSTRACT)))
@@ -90,7 +95,8 @@ def test_results_are_the_same_again_in_a_batch_and_reloaded(shipped, tmp_path):
     first = shipped(ABSTRACT)
     shipped.to_disk(tmp_path)
     assert results(shipped(ABSTRACT)) == results(spacy.load(tmp_path)(ABSTRACT)) == results(first)
-    assert [links(doc) for doc in shipped.pipe([TEXT, ABSTRACT])] == [LINKS, links(first)]
+    batch = shipped.pipe([TEXT, ABSTRACT])
+    assert list(map(results, batch)) == [results(shipped(TEXT)), results(first)]
 
 
 def test_a_doc_bin_keeps_the_links_and_no_tensor(shipped):
@@ -113,7 +119,14 @@ print({{doc.ents[0].kb_id_ for doc in docs}})
     assert in_new_process(code) == "{'MESH:D002945'}"
 
 
-def test_the_package_keeps_to_its_size():
-    folder = ROOT / "packages" / "en_bionen_sci" / "en_bionen_sci"
-    sizes = [path.stat().st_size for path in folder.rglob("*") if path.is_file()]
+def test_the_package_keeps_to_its_size(shipped):
+    sizes = [path.stat().st_size for path in shipped.path.rglob("*") if path.is_file()]
     assert max(sizes) < 50e6 and sum(sizes) < 120e6
+
+
+def test_git_holds_the_knowledge_base_once():
+    large, small = (
+        {path.name: path.read_bytes() for path in ROOT.glob(f"packages/{name}/*/*/*/kb/*")}
+        for name in ("en_bionen_sci", "en_bionen_sci_sm")
+    )
+    assert len(large) == 5 and large == small

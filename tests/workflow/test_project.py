@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import shutil
@@ -5,9 +6,13 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 import spacy
+import srsly
+
+from scripts import distil, label
 
 from .. import toy
 from ..conftest import ROOT
@@ -56,6 +61,25 @@ def project(tmp_path):
     return tmp_path
 
 
+def check_distillation(project):
+    teacher, student = f"training/{RUN}/pipeline", Path("student")
+    texts = [toy.record(sentence).text for sentence in toy.SENTENCES]
+    with contextlib.chdir(project):
+        label.UNLABELLED.parent.mkdir()
+        srsly.write_gzip_jsonl(label.UNLABELLED, [{"text": text} for text in texts])
+        label.main(teacher, Path("labelled.spacy"))
+        names = (
+            "corpus/toy/train",
+            "labelled.spacy",
+            "corpus/toy.dictionary",
+            "corpus/toy.stand-ins",
+        )
+        distil.main(teacher, *map(Path, names), student, steps=60)
+        small = spacy.load(student / "pipeline")
+        assert "tok2vec" in small.pipe_names
+        assert toy.links(small(texts[0])) == toy.links(spacy.load(teacher)(texts[0])) != []
+
+
 def test_the_whole_workflow_with_an_interruption(project):
     training = subprocess.Popen(command("train"), cwd=project, start_new_session=True)
     while training.poll() is None and not list(project.glob(f"training/{RUN}/checkpoint-*")):
@@ -68,6 +92,8 @@ def test_the_whole_workflow_with_an_interruption(project):
     assert "Skipping 'build-kb'" in output and "Resuming after step" in output
     scores = json.loads((project / "metrics" / RUN / "toy.test.json").read_text())
     assert scores["spans_with_ids"]["all"]["all"]["f1"] > 0.8
+
+    check_distillation(project)
 
     package = project / "packages" / "en_toy"
     requirement, _ = json.loads((package / "meta.json").read_text())["requirements"]

@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 import spacy
 import srsly
 
-from scripts import align, assets, convert, evaluate, nlm_chem
+from scripts import align, assets, convert, evaluate, label, nlm_chem
 from spacy_bionen.errors import InputError
 from spacy_bionen.formats.corpus import read_corpus
 from spacy_bionen.training.checkpoints import create_checkpoint_saver, resumed_warmup_linear
@@ -103,6 +104,24 @@ def test_no_document_of_any_test_split_is_trained_on(toy_project):
     texts = [doc.text for doc in read_docs("out/train.spacy", spacy.blank("en").vocab)]
     assert len(texts) == 3 * len(toy.SENTENCES) - 2
     assert not any(text.endswith(("train 0.", "train 1.")) for text in texts)
+
+
+def test_no_unlabelled_abstract_of_a_test_split_is_labelled():
+    articles = [(7, "Other"), (8, "Lithium <i>in vivo</i>."), (9, "Lithium in vivos"), (10, None)]
+    xml = "".join(
+        f"<PubmedArticle><MedlineCitation><PMID>{pmid}</PMID><Article>"
+        f"<ArticleTitle>{title}</ArticleTitle>"
+        + "<Abstract><AbstractText>One.</AbstractText><AbstractText>Two.</AbstractText></Abstract>"
+        * bool(title)
+        + "</Article></MedlineCitation></PubmedArticle>"
+        for pmid, title in articles
+    )
+    download = Path("assets/downloads/pubmed26n0500.xml.gz")
+    assets.write(download, gzip.compress(f"<Set>{xml}</Set>".encode()))
+    assets.write(Path("assets/x/test.pubtator"), b"7|t|LITHIUM in vivo\n7\t0\t7\tLITHIUM\tX\t-\n")
+    assets.main("unlabelled")
+    kept = [(record.id, record.text) for record in label.outside_test_splits()]
+    assert kept == [("9", "Lithium in vivos One. Two.")]
 
 
 def test_a_split_that_was_trained_on_is_not_scored():
