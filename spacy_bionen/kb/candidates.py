@@ -86,8 +86,7 @@ class Candidates:
         return numpy.stack(numpy.broadcast_arrays(*columns), axis=2).astype("float32")
 
     def _compare_letters(self) -> numpy.ndarray:
-        pairs = zip(self.queries, self.rows, strict=True)
-        ngrams = numpy.stack([self.kb.ngrams.compare(q.text, rows) for q, rows in pairs], axis=1)
+        ngrams = self.kb.ngrams.compare([query.text for query in self.queries], self.rows)
         hashes = [
             (key_hash(q.text), key_hash(q.surface), spelling_hash(q.text)) for q in self.queries
         ]
@@ -103,12 +102,12 @@ class Candidates:
         """Whether the concept has none of the types that usually go with the mention's label."""
         names = self.kb.names
         first_concepts = names.members.take(names.member_offsets[self.targets], mode="clip")
-        return numpy.array(
-            [
-                self.kb.cui_to_entity.lacks_types(rows, label_types.get(query.label, ()))
-                for query, rows in zip(self.queries, first_concepts, strict=True)
-            ]
-        )
+        labels = numpy.array([query.label for query in self.queries])
+        is_other = numpy.zeros(self.targets.shape, bool)
+        for label in set(labels.tolist()):
+            own, types = labels == label, label_types.get(label, ())
+            is_other[own] = self.kb.cui_to_entity.lacks_types(first_concepts[own], types)
+        return is_other
 
 
 def search_by_text(

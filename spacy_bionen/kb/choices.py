@@ -136,6 +136,7 @@ def _parents(kb: KnowledgeBase, targets: numpy.ndarray) -> numpy.ndarray:
     is_parent = numpy.zeros((len(targets), len(targets)), "float32")
     for target, row in columns.items():
         if target < kb.names.nil:
-            parents = kb.cui_to_entity.parent_rows(target)
-            is_parent[row, [columns[parent] for parent in parents if parent in columns]] = 1
+            for parent in kb.cui_to_entity.parent_rows(target):
+                if parent in columns:
+                    is_parent[row, columns[parent]] = 1
     return is_parent

@@ -41,6 +41,7 @@ class ConceptTable(Mapping[str, Concept]):
         self._lines = lines
         self._alternatives = alternatives
         self._rows = {concept_id: row for row, concept_id in enumerate(ids)}
+        self._parent_rows: dict[int, tuple[int, ...]] = {}
         line_ends = numpy.flatnonzero(numpy.frombuffer(lines, "uint8") == ord("\n"))
         self._offsets = numpy.concatenate([[0], line_ends + 1])
 
@@ -70,10 +71,11 @@ class ConceptTable(Mapping[str, Concept]):
             return concept_id
         return self._alternatives.get(concept_id, concept_id)
 
-    def parent_rows(self, row: int) -> list[int]:
-        return [
-            self._rows[parent] for parent in self[self.ids[row]].parents if parent in self._rows
-        ]
+    def parent_rows(self, row: int) -> tuple[int, ...]:
+        if row not in self._parent_rows:
+            parents = self[self.ids[row]].parents
+            self._parent_rows[row] = tuple(self._rows[p] for p in parents if p in self._rows)
+        return self._parent_rows[row]
 
     def lacks_types(self, rows: numpy.ndarray, types: Sequence[str]) -> numpy.ndarray:
         """Whether each concept has none of the types. Types that no concept has are ignored."""

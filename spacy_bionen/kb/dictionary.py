@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy
 
@@ -14,17 +15,30 @@ FORMAT_VERSION = 1
 # Few enough bits to store cheaply, enough for one false match in a million lookups.
 _KEY_MASK = 2**40 - 1
 _BASE = 0x9E3779B97F4A7C15
+# Few spans are names. A bit for each ending of a key spares the rest a search.
+_FILTER_BYTES = 2**22
 
 
 @lru_cache(maxsize=2**16)
-def _polynomial(text: str) -> tuple[int, int]:
-    """The hash of the text's words, and the factor by which they shift a hash before them."""
+def _polynomial(text: str) -> tuple[int, int, int]:
+    """The hash of the text's words, the factor by which they shift a hash before them, and the
+    factor's inverse."""
     value, factor = 0, 1
     for word in words(text):
         digest = hashlib.blake2b(singular(word).encode(), digest_size=5).digest()
         value = (value * _BASE + int.from_bytes(digest, "little")) & _KEY_MASK
         factor = factor * _BASE & _KEY_MASK
-    return value, factor
+    return value, factor, _inverse(factor)
+
+
+@lru_cache
+def _inverse(factor: int) -> int:
+    return pow(factor, -1, _KEY_MASK + 1)
+
+
+def _filter_bits(keys: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+    signed = keys.astype("int64")
+    return signed >> 3 & _FILTER_BYTES - 1, (1 << (signed & 7)).astype("uint8")
 
 
 class Dictionary:
@@ -32,6 +46,8 @@ class Dictionary:
         self.branches = branches
         self._keys = keys
         self._masks = masks
+        self._filter = numpy.zeros(_FILTER_BYTES, "uint8")
+        numpy.bitwise_or.at(self._filter, *_filter_bits(keys))
 
     @classmethod
     def build(cls, names: Iterable[tuple[str, str]]) -> "Dictionary":
@@ -56,17 +72,21 @@ class Dictionary:
             "" if token in ("s", "S") and i and tokens[i - 1] in ("'", "’") else token
             for i, token in enumerate(tokens)
         ]
-        values, factors = numpy.array(list(map(_polynomial, texts)), "uint64").reshape(-1, 2).T
-        keys = numpy.zeros(len(starts), "uint64")
-        for offset in range(int((ends - starts).max(initial=0))):
-            longer = numpy.flatnonzero(starts + offset < ends)
-            at = starts[longer] + offset
-            keys[longer] = keys[longer] * factors[at] + values[at]
-        keys &= numpy.uint64(_KEY_MASK)
-        places = numpy.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
-        found = (self._keys[places] == keys) & (values[starts] != 0) & (values[ends - 1] != 0)
-        masks = numpy.where(found, self._masks[places], 0)
-        return (masks[:, None] >> numpy.arange(len(self.branches)) & 1).astype(bool)
+        parts = numpy.fromiter(chain.from_iterable(map(_polynomial, texts)), "uint64")
+        values, factors, inverses = parts.reshape(-1, 3).T
+        # With each token's shift undone, a span's hash is a difference of two running sums.
+        unshifted = values * inverses.cumprod()
+        sums = unshifted.cumsum()
+        last = ends - 1
+        keys = factors.cumprod()[last] * (sums[last] - (sums - unshifted)[starts]) & _KEY_MASK
+        at, bits = _filter_bits(keys)
+        rows = numpy.flatnonzero(self._filter.take(at) & bits)
+        rows = rows[(values[starts[rows]] != 0) & (values[last[rows]] != 0)]
+        places = numpy.searchsorted(self._keys, keys[rows]).clip(max=len(self._keys) - 1)
+        masks = self._masks[places] * (self._keys[places] == keys[rows])
+        found = numpy.zeros((len(starts), len(self.branches)), bool)
+        found[rows] = masks[:, None] >> numpy.arange(len(self.branches)) & 1
+        return found
 
     def to_bytes(self) -> bytes:
         return pack(

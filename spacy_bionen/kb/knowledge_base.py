@@ -50,7 +50,8 @@ class KnowledgeBase:
         return cls(concepts, names, NgramIndex.build(texts), VectorIndex.build(vectors), encoder)
 
     def target_ids(self, target: int) -> list[str]:
-        return [self.cui_to_entity.ids[row] for row in self.names.concept_rows(target)]
+        rows = [target] if target < self.names.nil else self.names.concept_rows(target)
+        return [self.cui_to_entity.ids[row] for row in rows]
 
     def to_files(self) -> dict[str, bytes]:
         parts = self.cui_to_entity, self.names, self.ngrams, self.vectors

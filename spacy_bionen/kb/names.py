@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy
 
@@ -22,6 +22,7 @@ DocumentPhrases = Iterable[tuple[str, Sequence[str]]]
 MIN_DOCUMENTS_OF_NO_ENTITY = 3
 
 
+@lru_cache(maxsize=2**12)
 def key_hash(text: str) -> int:
     return zlib.crc32(name_key(text).encode())
 
@@ -66,7 +67,9 @@ class NameTable:
 
     def names_like(self, text: str) -> numpy.ndarray:
         """Those with the text's words, in any order and spelling."""
-        return self._names_with([key_hash(text)])
+        order, keys = self._by_key
+        key = numpy.uint32(key_hash(text))
+        return order[keys.searchsorted(key) : keys.searchsorted(key, "right")]
 
     def names_one_slip_away(self, text: str) -> numpy.ndarray:
         """None if the vocabulary has the text as it is."""
@@ -77,6 +80,7 @@ class NameTable:
     def _names_with(self, hashes: list[int]) -> numpy.ndarray:
         order, keys = self._by_key
         wanted = numpy.sort(numpy.array(hashes, "uint32"))
+        wanted = wanted[keys.take(keys.searchsorted(wanted), mode="clip") == wanted]
         starts = keys.searchsorted(wanted)
         return order[ranges(starts, keys.searchsorted(wanted, "right") - starts)]
 

@@ -1,7 +1,7 @@
 """Search for names by their character trigrams."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from string import ascii_lowercase
@@ -86,25 +86,32 @@ class NgramIndex:
         shared = numpy.bincount(owners, weights[found], len(rows))
         return shared / self._norms[rows] / max(1, numpy.sqrt(self._weights[query].sum()))
 
-    def compare(self, text: str, rows: numpy.ndarray) -> numpy.ndarray:
-        """For each name: the cosine, the shares of the text and of the name that the other covers,
-        and whether the text, and the name, has a number or a lone letter that the other lacks."""
-        query = trigrams(text)
+    def compare(self, texts: Sequence[str], rows: numpy.ndarray) -> numpy.ndarray:
+        """For each text and each name in its row: the cosine, the shares of the text and of the
+        name that the other covers, and whether the text, and the name, has a number or a lone
+        letter that the other lacks."""
+        queries = list(map(trigrams, texts))
+        found, owners = self._trigrams_of(rows.reshape(-1))
         is_in_query = numpy.zeros(BUCKETS, bool)
-        is_in_query[query] = True
-        found, owners = self._trigrams_of(rows)
-        is_shared, is_index = is_in_query[found], _is_index()[found]
+        shared_parts = []
+        ends = owners.searchsorted(rows.shape[1] * numpy.arange(1, len(rows)))
+        for query, own in zip(queries, numpy.split(found, ends), strict=True):
+            is_in_query[query] = True
+            shared_parts.append(is_in_query.take(own))
+            is_in_query[query] = False
+        is_shared, is_index = numpy.concatenate(shared_parts), _is_index().take(found)
         shared, shared_indexes, own_indexes = (
-            numpy.bincount(owners, values, len(rows))
-            for values in (self._weights[found] * is_shared, is_index & is_shared, is_index)
+            numpy.bincount(owners, values, rows.size).reshape(rows.shape)
+            for values in (self._weights.take(found) * is_shared, is_index & is_shared, is_index)
         )
-        norms, norm = self._norms[rows], max(1, numpy.sqrt(self._weights[query].sum()))
+        norms = self._norms[rows]
+        norm = numpy.sqrt([[self._weights[query].sum()] for query in queries]).clip(min=1)
         return numpy.array(
             [
                 shared / norms / norm,
                 shared / norm**2,
                 shared / norms**2,
-                _is_index()[query].sum() > shared_indexes,
+                [[_is_index()[query].sum()] for query in queries] > shared_indexes,
                 own_indexes > shared_indexes,
             ]
         )

@@ -15,6 +15,7 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..threads import one_thread
+from .activation import GELU
 from .features import feature_rows, initialize_features
 from .name_encoder import build_name_encoder
 from .pieces import REMEMBERED_TOKENS, Splitter
@@ -44,7 +45,7 @@ class TokenCNN(nn.Module):
         self.feature_vectors = nn.Parameter(torch.randn(n_features, width) / 4)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(len(dilations) + 1))
         self.blocks = nn.ModuleList(
-            nn.Sequential(nn.Linear(3 * width, width), nn.GELU(), nn.Linear(width, width))
+            nn.Sequential(nn.Linear(3 * width, width), GELU(), nn.Linear(width, width))
             for _ in dilations
         )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy
+from spacy.attrs import IS_SPACE, SPACY
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, deserialize_attr, serialize_attr
@@ -47,7 +48,7 @@ def initialize_features(features: list[Model]) -> int:
 
 def feature_rows(features: list[Model], inputs: Any, count: int) -> numpy.ndarray:
     columns = [model.predict(inputs) for model in features]
-    return numpy.hstack([numpy.zeros((count, 0)), *columns]).astype("float32")
+    return numpy.hstack([numpy.zeros((count, 0), bool), *columns], dtype="float32")
 
 
 def _case(text: str) -> str:
@@ -63,7 +64,7 @@ def _case(text: str) -> str:
 def _case_forward(model: Model, doc: Doc, is_train: bool) -> tuple[numpy.ndarray, Callable]:
     flags = numpy.zeros((len(doc), len(_CASES) + 1), bool)
     flags[numpy.arange(len(doc)), [_CASES.index(_case(token.text)) for token in doc]] = True
-    flags[1:, -1] = [not (token.whitespace_ or token.is_space) for token in doc[:-1]]
+    flags[1:, -1] = ~doc.to_array([SPACY, IS_SPACE])[:-1].any(axis=1)
     return flags, _no_gradient
 
 
@@ -98,13 +99,14 @@ def _token_forward(model: Model, doc: Doc, is_train: bool) -> tuple[numpy.ndarra
     spans = word_spans(doc, MAX_MATCH_WORDS)
     matches, _ = _span_forward(model, (doc, spans), is_train)
     flags = numpy.zeros((len(doc), matches.shape[1], 3), bool)
-    for branch, is_match in enumerate(matches.T):
-        covered_to = 0
-        for start, end in sorted(spans[is_match].tolist(), key=lambda span: (span[0], -span[1])):
-            if end > covered_to:
-                flags[start, branch, 0] = flags[end - 1, branch, 2] = True
-                flags[start:end, branch, 1] = True
-                covered_to = end
+    covered_to = [0] * matches.shape[1]
+    rows, branches = numpy.nonzero(matches)
+    found = zip(*spans[rows].T.tolist(), branches.tolist(), strict=True)
+    for start, end, branch in sorted(found, key=lambda match: (match[0], -match[1])):
+        if end > covered_to[branch]:
+            flags[start, branch, 0] = flags[end - 1, branch, 2] = True
+            flags[start:end, branch, 1] = True
+            covered_to[branch] = end
     return flags.reshape(len(doc), model.get_dim("nO")), _no_gradient
 
 

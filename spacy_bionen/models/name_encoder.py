@@ -16,6 +16,7 @@ from torch import nn
 
 from ..errors import InputError
 from ..spelling import words
+from .activation import GELU
 from .pieces import Splitter
 from .pretrained import load_pretrained
 from .shim import ModuleShim, shim_of
@@ -34,7 +35,7 @@ class WordpieceCNN(nn.Module):
         self.splitter = Splitter(tokenizer)
         self.embed = nn.Embedding(self.splitter.n_pieces, width)
         self.blocks = nn.ModuleList(
-            nn.Sequential(nn.Linear(3 * width, 2 * width), nn.GELU(), nn.Linear(2 * width, width))
+            nn.Sequential(nn.Linear(3 * width, 2 * width), GELU(), nn.Linear(2 * width, width))
             for _ in range(depth)
         )
 

@@ -8,6 +8,7 @@ import torch
 from thinc.api import Adam, Model, warmup_linear
 from torch import Tensor, nn
 
+from .activation import GELU
 from .losses import marginal_nll, with_gradient
 from .shim import ModuleShim, shim_of
 
@@ -23,7 +24,7 @@ class Ranker(nn.Module):
         super().__init__()
         self.start, self.bias = start, bias
         self.hidden = nn.Sequential(
-            nn.Linear(n_features, width), nn.GELU(), nn.Linear(width, width), nn.GELU()
+            nn.Linear(n_features, width), GELU(), nn.Linear(width, width), GELU()
         )
         self.output = nn.Linear(n_features + width, 1, bias=False)
         nn.init.zeros_(self.output.weight)

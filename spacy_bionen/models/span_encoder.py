@@ -13,6 +13,7 @@ from thinc.types import Floats2d, Ragged
 from torch import Tensor, nn
 
 from ..errors import InputError
+from .activation import GELU
 from .features import feature_rows, initialize_features
 from .pooling import PoolerBuilder
 from .shim import ModuleShim, shim_of
@@ -29,11 +30,12 @@ class SpanNetwork(nn.Module):
         super().__init__()
         self.pooler = pooler(n_inputs)
         self.feature_vectors = nn.Parameter(torch.zeros(n_features, pooler.width))
+        self.activation = GELU()
         self.output = nn.Linear(pooler.width, n_outputs)
 
     def forward(self, tokens: Tensor, starts: Tensor, ends: Tensor, flags: Tensor) -> Tensor:
         hidden = self.pooler(tokens, starts, ends) + flags @ self.feature_vectors
-        return self.output(nn.functional.gelu(hidden))
+        return self.output(self.activation(hidden))
 
 
 @registry.architectures("spacy_bionen.SpanEncoder.v1")

@@ -6,6 +6,8 @@ from spacy.tokens import Doc
 
 # In shorter tokens the letter case counts: "NO" is not "no".
 MIN_CASELESS_LENGTH = 5
+# Spans that are all less likely than this stay as they are, which spares most of the work.
+NEGLIGIBLE = 0.001
 _BASE = numpy.uint64(0x9E3779B97F4A7C15)
 
 
@@ -14,9 +16,15 @@ def agree(doc: Doc, ranges: numpy.ndarray, chances: numpy.ndarray, weight: float
 
     A span inside a longer mention neither gives nor takes: "cancer" in "breast cancer".
     """
-    votes = numpy.flatnonzero(~_is_nested(len(doc), ranges, chances.sum(axis=1) > 0.5))
+    orth, lower, length, is_space = doc.to_array([ORTH, LOWER, LENGTH, IS_SPACE]).T
+    values = numpy.where(length < MIN_CASELESS_LENGTH, orth, lower)
+    totals = chances.sum(axis=1)
+    starts_like = numpy.isin(values, values[ranges[totals > NEGLIGIBLE, 0]])
+    votes = numpy.flatnonzero(
+        starts_like[ranges[:, 0]] & ~_is_nested(len(doc), ranges, totals > 0.5)
+    )
     _, groups, sizes = numpy.unique(
-        _text_hashes(doc, ranges[votes]), return_inverse=True, return_counts=True
+        _text_hashes(values, is_space, ranges[votes]), return_inverse=True, return_counts=True
     )
     sums = numpy.column_stack([numpy.bincount(groups, column) for column in chances[votes].T])
     agreed = chances.copy()
@@ -32,9 +40,9 @@ def _is_nested(n_tokens: int, ranges: numpy.ndarray, is_mention: numpy.ndarray) 
     return (reach[starts + 1] > ends) | (numpy.maximum.accumulate(reach)[starts] >= ends)
 
 
-def _text_hashes(doc: Doc, ranges: numpy.ndarray) -> numpy.ndarray:
-    orth, lower, length, is_space = doc.to_array([ORTH, LOWER, LENGTH, IS_SPACE]).T
-    values = numpy.where(length < MIN_CASELESS_LENGTH, orth, lower)
+def _text_hashes(
+    values: numpy.ndarray, is_space: numpy.ndarray, ranges: numpy.ndarray
+) -> numpy.ndarray:
     starts, ends = ranges.T
     hashes = numpy.zeros(len(ranges), "uint64")
     for offset in range(int((ends - starts).max(initial=0))):

@@ -194,7 +194,7 @@ class Linker(SpanHead):
         """The wrong names are hard ones: the nearest to the text, and to the context as it is."""
         names = self.kb.names
         vectors = self.ranking.embed(queries), self._unit(context)
-        searches = [self.kb.vectors.search(rows, self.k) for rows in vectors]
+        searches = [self.kb.vectors.search(rows, self.k, quick=True) for rows in vectors]
         searches.append([names.names_of(rows[0])[:GOLD_NAMES] for rows in gold])
         candidates = gather_candidates(self.kb, queries, searches)
         right = candidates.present & [

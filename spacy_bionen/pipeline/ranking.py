@@ -117,7 +117,7 @@ class Ranking:
         return Odds({key: p / total for key, p in of_ids.items() if key}, of_nil)
 
     def _odds(self, targets: numpy.ndarray, probabilities: numpy.ndarray, nil: float) -> Odds:
-        ids = (tuple(self.kb.target_ids(target)) for target in targets)
+        ids = (tuple(self.kb.target_ids(target)) for target in targets.tolist())
         return Odds(dict(zip(ids, probabilities.tolist(), strict=True)), nil)
 
     def _predict(self, part: str, inputs: object) -> numpy.ndarray:

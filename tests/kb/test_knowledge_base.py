@@ -119,8 +119,9 @@ def test_ngram_search_ranks_by_spelling():
 
 def test_ngrams_tell_a_missing_number_from_a_further_one():
     index = NgramIndex.build(["type 1 diabetes", "type 2 diabetes", "diabetes"])
-    *_, text_has_more, name_has_more = index.compare("diabetes type 2", numpy.arange(3)).tolist()
-    assert (text_has_more, name_has_more) == ([1, 0, 1], [1, 0, 0])
+    rows = numpy.array([[0, 1, 2], [2, 1, 0]])
+    *_, text_has_more, name_has_more = index.compare(["diabetes type 2", "diabetes"], rows).tolist()
+    assert (text_has_more, name_has_more) == ([[1, 0, 1], [0, 0, 0]], [[1, 0, 0], [0, 1, 1]])
 
 
 def test_a_large_index_is_quantized_and_finds_its_vectors(monkeypatch, tmp_path):
