@@ -1,0 +1,1 @@
+"""Speed and memory beside scispaCy. `make benchmark` runs it all."""
