@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint check-install
+PIPELINES := packages/en_bionen_sci packages/en_bionen_sci_sm
+
+.PHONY: demo test lint check-install benchmark
 
 demo: $(INSTALLED)
 	$(BIN)/python examples/demo.py
@@ -19,7 +21,12 @@ lint: $(INSTALLED)
 check-install: $(INSTALLED)
 	bash .ci/check-install
 
-$(INSTALLED): setup.cfg constraints.txt packages/en_bionen_sci/meta.json
+# Needs the project's assets: see docs/speed.md.
+benchmark: $(INSTALLED)
+	$(BIN)/python -m benchmarks.compare
+	$(BIN)/python -m benchmarks.scaling
+
+$(INSTALLED): setup.cfg constraints.txt $(PIPELINES:=/meta.json)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev,ray,scispacy]' -e packages/en_bionen_sci
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev,ray,scispacy]' $(addprefix -e ,$(PIPELINES))
 	touch $@

@@ -82,7 +82,7 @@ def _connect(address: str | None, cpus: int | None) -> Any:
         import ray.data
     except ImportError as error:
         raise InputError("--engine ray needs Ray: pip install 'spacy-bionen[ray]'") from error
-    own = {} if address else {"include_dashboard": False, "num_cpus": cpus}
+    own: dict = {} if address else {"include_dashboard": False, "num_cpus": cpus}
     # Standard output may carry the results.
     ray.init(address or "local", log_to_driver=False, logging_level=logging.ERROR, **own)
     logging.getLogger("ray.data").setLevel(logging.ERROR)

@@ -54,8 +54,8 @@ _TRIVIAL = _rows("""
 
 def named_formulas() -> Iterator[tuple[str, str]]:
     """`(name, formula)` pairs. Many name no real compound: keep those that a vocabulary has."""
-    for formula, *name in _TRIVIAL:
-        yield " ".join(name), formula
+    for formula, *name_words in _TRIVIAL:
+        yield " ".join(name_words), formula
     for anion, name, charge in _ANIONS:
         yield name, _ion(anion, charge, "-")
     for symbol, name, *charges in _ELEMENTS:

@@ -126,7 +126,8 @@ def collect_names(
     for entry in entries:
         if not entry.is_linked:
             names |= {(nil, key): name for key, name in entry.names().items() if key not in firm}
-    targets = {(row,): row for row in range(nil)} | {(): nil}
+    targets: dict[tuple[int, ...], int] = {(row,): row for row in range(nil)}
+    targets[()] = nil
     texts: dict[tuple[int, str], str] = {}
     name_documents: Counter[tuple[int, str]] = Counter()
     target_documents: Counter[int] = Counter()

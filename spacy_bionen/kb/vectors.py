@@ -37,8 +37,10 @@ class VectorIndex:
 
     def search(self, queries: numpy.ndarray, k: int, quick: bool = False) -> list[numpy.ndarray]:
         """For each unit vector, the rows of up to `k` nearest names."""
-        is_shortened = quick and isinstance(self.index, faiss.IndexIVF)
-        params = faiss.SearchParametersIVF(nprobe=FEW_PROBES) if is_shortened else None
+        params = None
+        if quick and isinstance(self.index, faiss.IndexIVF):
+            params = faiss.SearchParametersIVF()
+            params.nprobe = FEW_PROBES
         return [rows[rows >= 0] for rows in self.index.search(queries, k, params=params)[1]]
 
     def vectors(self, rows: numpy.ndarray) -> numpy.ndarray:

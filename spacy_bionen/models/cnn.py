@@ -118,7 +118,7 @@ def _encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2
     """White space is passed over, so that a line break changes nothing."""
     shim, ops = shim_of(model), model.ops
     shim.check_built()
-    vectors = [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs]
+    vectors: list[Any] = [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs]
     words = [numpy.flatnonzero(is_word(doc)) for doc in docs]
     texts = [token.text for doc in docs for token in doc if not token.is_space]
     if not texts:
@@ -138,7 +138,7 @@ def _encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2
     for own, rows, end in zip(vectors, words, numpy.cumsum(counts), strict=True):
         own[rows] = output[end - len(rows) : end]
 
-    def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
+    def backprop(d_vectors: list) -> list[Doc]:
         callback(ops.xp.concatenate([d[rows] for d, rows in zip(d_vectors, words, strict=True)]))
         return docs
 

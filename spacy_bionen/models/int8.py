@@ -87,7 +87,7 @@ class _Graph:
         return name
 
     def to_bytes(self) -> bytes:
-        shape = [1, "pieces", self._config.hidden_size]
+        shape: list[int | str] = [1, "pieces", self._config.hidden_size]
         inputs, outputs = (
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)]
             for name in ("inputs", self._output)

@@ -64,7 +64,8 @@ def fit_ranker(model: Model, lessons: Sequence[Lesson], or_none: bool) -> None:
     ]
     starts = range(0, len(rows), ROWS_PER_BATCH)
     steps = EPOCHS * len(starts)
-    optimizer = Adam(warmup_linear(LEARN_RATE, steps // 20, steps), L2=0.03, use_averages=False)
+    rates: Any = warmup_linear(LEARN_RATE, steps // 20, steps)
+    optimizer = Adam(rates, L2=0.03, use_averages=False)
     rng = numpy.random.default_rng(0)
     for _ in range(EPOCHS if rows else 0):
         order = rng.permutation(len(rows))

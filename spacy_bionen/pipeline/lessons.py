@@ -83,7 +83,7 @@ def _cases(ranking: Ranking, docs: Iterable[Doc], rng: random.Random) -> Iterato
         yield _case(ranking, queries, gold, weights, own, set())
 
         switches = ("use_ngrams", "use_document", "use_hierarchy")
-        off = {name: False for name in switches if rng.random() < SWITCHED_OFF_RATE}
+        off: dict = {name: False for name in switches if rng.random() < SWITCHED_OFF_RATE}
         hidden = {target for target in sorted(set(gold) - {nil}) if rng.random() < HIDDEN_RATE}
         weights = [HIDDEN_WEIGHT if target in hidden else CHANGED_WEIGHT for target in gold]
         queries = [_mistyped(q, rng) if rng.random() < TYPO_RATE else q for q in queries]

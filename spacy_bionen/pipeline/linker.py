@@ -215,7 +215,7 @@ class Linker(SpanHead):
         by_mention = self._unit(self.model.predict(inputs))
         context = numpy.zeros((len(queries), by_mention.shape[1]), "float32")
         numpy.add.at(context, places, by_mention)
-        links = []
+        links: list[Link] = []
         for rows in minibatch(range(len(queries)), NAMES_PER_CALL):
             odds = self._odds([queries[row] for row in rows], self._unit(context[rows]))
             links += map(self._decide, odds)
