@@ -1,5 +1,6 @@
 import contextlib
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -64,11 +65,22 @@ def make_nlp(toy_project):
     return make
 
 
-@pytest.fixture(scope="session", params=["minilm", "tok2vec", "cnn"])
-def trained(request, make_nlp):
-    nlp = make_nlp(request.param)
-    toy.train(nlp, steps=150)
-    return nlp
+@pytest.fixture(scope="session")
+def train_nlp(make_nlp):
+    """Trains each encoder's toy pipeline once."""
+
+    @cache
+    def train(encoder):
+        nlp = make_nlp(encoder)
+        toy.train(nlp, steps=150)
+        return nlp
+
+    return train
+
+
+@pytest.fixture(params=["minilm", "tok2vec", "cnn"])
+def trained(request, train_nlp):
+    return train_nlp(request.param)
 
 
 @pytest.fixture(scope="session")

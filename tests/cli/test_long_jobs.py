@@ -16,9 +16,17 @@ from spacy_bionen.formats.records import Record
 from spacy_bionen.jobs import worker
 from spacy_bionen.jobs.batches import Batch
 
-from ..pipeline.test_shipped import ABSTRACT, LINKS, TEXT
+from .. import toy
 
-SMALL = "en_bionen_sci_sm"
+TEXT = toy.record(toy.SENTENCES[0]).text
+ABSTRACT = " ".join(toy.record(sentence).text for sentence in toy.SENTENCES * 3)
+
+
+@pytest.fixture(scope="module")
+def pipeline(train_nlp, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pipeline")
+    train_nlp("cnn").to_disk(folder)
+    return str(folder)
 
 
 @pytest.fixture(autouse=True)
@@ -85,8 +93,8 @@ def test_parquet_says_what_json_lines_do(bionen):
     assert len(rows) == 41 and rows == list(srsly.read_jsonl("out.jsonl"))
 
 
-def test_new_words_are_freed_once_the_vocabulary_is_full(monkeypatch):
-    annotate = worker.Worker(SMALL)
+def test_new_words_are_freed_once_the_vocabulary_is_full(pipeline, monkeypatch):
+    annotate = worker.Worker(pipeline)
     monkeypatch.setattr(worker, "MAX_KEPT_WORDS", -1)
     before = len(annotate._nlp.vocab.strings)
     batch = Batch(0, [Record("1", ABSTRACT)])
@@ -96,11 +104,11 @@ def test_new_words_are_freed_once_the_vocabulary_is_full(monkeypatch):
     assert annotate(batch) == freed and freed.records[0].mentions
 
 
-def started_job(n_documents, *options):
+def started_job(pipeline, n_documents, *options):
     """The command in a process of its own, once it has written its first documents."""
     srsly.write_jsonl("many.jsonl", ({"id": i, "text": ABSTRACT} for i in range(n_documents)))
     command = [Path(sys.executable).with_name("bionen"), "annotate", "many.jsonl", "a.txt"]
-    job = subprocess.Popen([*command, "-o", "out", "-m", SMALL, *options])
+    job = subprocess.Popen([*command, "-o", "out", "-m", pipeline, *options])
     deadline = time.monotonic() + 300
     while not any(path.stat().st_size for path in Path().glob("out/.many*.part")):
         assert job.poll() is None and time.monotonic() < deadline
@@ -113,12 +121,12 @@ def assert_each_document_once(n_documents):
     assert ids_in("out/many.jsonl") == list(map(str, range(n_documents)))
     assert records[0]["ents"] and all(record["ents"] == records[0]["ents"] for record in records)
     ents = json.loads(Path("out/a.jsonl").read_text())["ents"]
-    assert [(ent["text"], ent["label"], ent["kb_ids"]) for ent in ents] == LINKS
+    assert [ent["kb_id"] for ent in ents] == ["MESH:D001241", "MESH:D006261"]
     assert sorted(contents("out")) == ["a.jsonl", "many.jsonl"]
 
 
-def test_a_killed_run_of_two_processes_leaves_no_worker_and_is_made_good():
-    job = started_job(400, "--processes", "2")
+def test_a_killed_run_of_two_processes_leaves_no_worker_and_is_made_good(pipeline):
+    job = started_job(pipeline, 400, "--processes", "2")
     workers = psutil.Process(job.pid).children(recursive=True)
     job.kill()
     job.wait()
@@ -129,8 +137,8 @@ def test_a_killed_run_of_two_processes_leaves_no_worker_and_is_made_good():
     assert_each_document_once(400)
 
 
-def test_on_ray_a_killed_worker_loses_and_repeats_nothing():
-    job = started_job(600, "--engine", "ray", "--processes", "1")
+def test_on_ray_a_killed_worker_loses_and_repeats_nothing(pipeline):
+    job = started_job(pipeline, 600, "--engine", "ray", "--processes", "1")
     own = psutil.Process(job.pid).children(recursive=True)
     (actor,) = [p for p in own if "MapWorker" in " ".join(p.cmdline())]
     actor.kill()

@@ -5,6 +5,7 @@ import torch
 from spacy.training import Example
 
 from spacy_bionen.errors import InputError
+from spacy_bionen.models import precision
 from spacy_bionen.models.shim import shim_of
 from spacy_bionen.training.chunks import create_chunked_corpus
 
@@ -38,7 +39,10 @@ def encoder_gradient(nlp, sentence):
     return shim_of(nlp.get_pipe("transformer").model).module.feature_vectors.grad.numpy()
 
 
-def test_both_losses_reach_the_encoder_by_their_weights(make_nlp):
+def test_both_losses_reach_the_encoder_by_their_weights(make_nlp, monkeypatch):
+    # Rounded to bfloat16, gradients do not add up.
+    monkeypatch.setattr(precision, "_has_bfloat16", lambda device: False)
+
     def gradient(ner, linker):
         nlp = make_nlp(**{f"{NER}.loss_weight": ner, f"{LINKER}.loss_weight": linker})
         return encoder_gradient(nlp, toy.SENTENCES[0])
