@@ -1,6 +1,7 @@
 """The small networks that turn a candidate's features into its logit."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy
@@ -44,10 +45,12 @@ class Lesson(NamedTuple):
 
 
 def build_ranker(name: str, n_features: int, width: int, start: list[float], bias: float) -> Model:
-    def init(model: Model, X: Any = None, Y: Any = None) -> None:
-        shim_of(model).build(n_features=n_features, width=width, start=start, bias=bias)
-
+    init = partial(_init, {"n_features": n_features, "width": width, "start": start, "bias": bias})
     return Model(name, _forward, init=init, shims=[ModuleShim(Ranker)])
+
+
+def _init(spec: dict[str, Any], model: Model, X: Any = None, Y: Any = None) -> None:
+    shim_of(model).build(**spec)
 
 
 def _forward(model: Model, features: Any, is_train: bool) -> tuple[Any, Callable]:

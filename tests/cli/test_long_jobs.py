@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -90,7 +91,8 @@ def test_parquet_says_what_json_lines_do(bionen):
     for name in ("out.jsonl", "out.parquet"):
         assert bionen("annotate", "a.txt", "b.jsonl", "-o", name)[0] == 0
     rows = pyarrow.parquet.read_table("out.parquet").to_pylist()
-    assert len(rows) == 41 and rows == list(srsly.read_jsonl("out.jsonl"))
+    lines = Path("out.jsonl").read_text().splitlines()
+    assert len(rows) == 41 and rows == list(map(json.loads, lines))
 
 
 def test_new_words_are_freed_once_the_vocabulary_is_full(pipeline, monkeypatch):
@@ -104,16 +106,21 @@ def test_new_words_are_freed_once_the_vocabulary_is_full(pipeline, monkeypatch):
     assert annotate(batch) == freed and freed.records[0].mentions
 
 
+@contextmanager
 def started_job(pipeline, n_documents, *options):
     """The command in a process of its own, once it has written its first documents."""
     srsly.write_jsonl("many.jsonl", ({"id": i, "text": ABSTRACT} for i in range(n_documents)))
     command = [Path(sys.executable).with_name("bionen"), "annotate", "many.jsonl", "a.txt"]
     job = subprocess.Popen([*command, "-o", "out", "-m", pipeline, *options])
-    deadline = time.monotonic() + 300
-    while not any(path.stat().st_size for path in Path().glob("out/.many*.part")):
-        assert job.poll() is None and time.monotonic() < deadline
-        time.sleep(0.02)
-    return job
+    try:
+        deadline = time.monotonic() + 300
+        while not any(path.stat().st_size for path in Path().glob("out/.many*.part")):
+            assert job.poll() is None and time.monotonic() < deadline
+            time.sleep(0.02)
+        yield job
+    finally:
+        job.kill()
+        job.wait()
 
 
 def assert_each_document_once(n_documents):
@@ -126,10 +133,8 @@ def assert_each_document_once(n_documents):
 
 
 def test_a_killed_run_of_two_processes_leaves_no_worker_and_is_made_good(pipeline):
-    job = started_job(pipeline, 400, "--processes", "2")
-    workers = psutil.Process(job.pid).children(recursive=True)
-    job.kill()
-    job.wait()
+    with started_job(pipeline, 400, "--processes", "2") as job:
+        workers = psutil.Process(job.pid).children(recursive=True)
     _, alive = psutil.wait_procs(workers, timeout=10)
     assert len(workers) >= 2 and all(p.status() == psutil.STATUS_ZOMBIE for p in alive)
     assert not Path("out/many.jsonl").exists()
@@ -138,11 +143,11 @@ def test_a_killed_run_of_two_processes_leaves_no_worker_and_is_made_good(pipelin
 
 
 def test_on_ray_a_killed_worker_loses_and_repeats_nothing(pipeline):
-    job = started_job(pipeline, 600, "--engine", "ray", "--processes", "1")
-    own = psutil.Process(job.pid).children(recursive=True)
-    (actor,) = [p for p in own if "MapWorker" in " ".join(p.cmdline())]
-    actor.kill()
-    (partial,) = Path().glob("out/.many*.part")
-    assert partial.read_text().count("\n") < 500
-    assert job.wait(timeout=300) == 0
+    with started_job(pipeline, 600, "--engine", "ray", "--processes", "1") as job:
+        own = psutil.Process(job.pid).children(recursive=True)
+        (actor,) = [p for p in own if "MapWorker" in " ".join(p.cmdline())]
+        actor.kill()
+        (partial,) = Path().glob("out/.many*.part")
+        assert partial.read_text().count("\n") < 500
+        assert job.wait(timeout=300) == 0
     assert_each_document_once(600)
