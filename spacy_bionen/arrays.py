@@ -1,6 +1,8 @@
 """Array helpers that the indexes and the models share."""
 
 import io
+from collections.abc import Sequence
+from typing import Any
 
 import numpy
 
@@ -29,3 +31,18 @@ def to_gaps(values: numpy.ndarray) -> numpy.ndarray:
 
 def from_gaps(gaps: numpy.ndarray) -> numpy.ndarray:
     return numpy.cumsum(gaps.T.copy().view(f"<i{len(gaps)}"), dtype=f"i{len(gaps)}")
+
+
+def as_features(columns: Sequence[Any], shape: tuple[int, ...]) -> numpy.ndarray:
+    """Each column, broadcast to `shape`, along a new last axis. On a document's small arrays,
+    `stack` and `broadcast_arrays` take several times as long."""
+    features = numpy.empty((*shape, len(columns)), "float32")
+    for i, column in enumerate(columns):
+        features[..., i] = column
+    return features
+
+
+def widened(rows: numpy.ndarray, count: int, value: float = 0) -> numpy.ndarray:
+    """With `count` more columns, at a tenth of the cost of `numpy.pad`."""
+    more = numpy.full((len(rows), count, *rows.shape[2:]), value, rows.dtype)
+    return numpy.concatenate([rows, more], axis=1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy
 
+from ..arrays import as_features
 from ..composites import readings
 from .knowledge_base import KnowledgeBase
 from .names import key_hash, spelling_hash
@@ -13,6 +14,8 @@ from .vocabulary import Source
 
 N_QUERY_FEATURES = 8
 N_NAME_FEATURES = N_COMPARISONS + N_QUERY_FEATURES + 18
+
+_SOURCES = numpy.array(list(Source))[:, None, None]
 
 LabelTypes = Mapping[str, Sequence[str]]
 
@@ -76,14 +79,14 @@ class Candidates:
             *(numpy.where(self.present, s, 0).max(axis=1, keepdims=True) - s for s in similarities),
             use_ngrams,
             *of_query.T[:, :, None],
-            *(self.sources == source for source in Source),
+            *(self.sources == _SOURCES),
             numpy.log1p(self.documents) / 2,
             numpy.log1p(self.target_documents) / 2,
             numpy.log1p(names.target_names[self.targets]) / 2,
             is_nil,
             self._is_of_other_type(label_types) & ~is_nil,
         ]
-        return numpy.stack(numpy.broadcast_arrays(*columns), axis=2).astype("float32")
+        return as_features(columns, self.rows.shape)
 
     def _compare_letters(self) -> numpy.ndarray:
         ngrams = self.kb.ngrams.compare([query.text for query in self.queries], self.rows)
@@ -152,5 +155,6 @@ def gather_candidates(
     vectors = kb.vectors.vectors(rows.reshape(-1)).reshape(*rows.shape, -1)
     is_slip = numpy.zeros(rows.shape, bool)
     for i, found in enumerate(slips):
-        is_slip[i] = (rows[i, :, None] == found).any(axis=1)
+        if len(found):
+            is_slip[i] = (rows[i, :, None] == found).any(axis=1)
     return Candidates(kb, queries, rows, present, vectors, is_slip)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy
 from scipy.special import softmax
 
+from ..arrays import as_features, widened
 from ..spelling import singular, words
 from .candidates import N_QUERY_FEATURES, Candidates, LabelTypes, Query
 from .knowledge_base import KnowledgeBase
@@ -55,8 +56,8 @@ def list_choices(
     borrowed = supports[1:].max(axis=0) * (own == 0)
     picks = [_best(own, OWN_TARGETS), _best(borrowed * (borrowed > 0.3), BORROWED_TARGETS)]
     columns, present = (numpy.hstack(arrays) for arrays in zip(*picks, strict=True))
-    of_choice = numpy.stack([numpy.take_along_axis(a, columns, 1) for a in by_target], axis=2)
-    of_choice = numpy.pad(of_choice, ((0, 0), (0, 2), (0, 0)))
+    rows = numpy.arange(len(queries))[:, None]
+    of_choice = widened(as_features(by_target, own.shape)[rows, columns], 2)
     of_choice[:, NO_CONCEPT, 0] = named_nil + unnamed / 2
     of_choice[:, NOT_FOUND, 0] = unnamed / 2
     width = of_choice.shape[1]
@@ -74,16 +75,14 @@ def list_choices(
         use_hierarchy,
     ]
     return Choices(
-        targets[columns],
-        numpy.pad(present, ((0, 0), (0, 2)), constant_values=True),
-        numpy.stack(numpy.broadcast_arrays(*features), axis=2).astype("float32"),
+        targets[columns], widened(present, 2, True), as_features(features, of_choice.shape[:2])
     )
 
 
 def _by_target(candidates: Candidates, name_logits: numpy.ndarray) -> tuple[numpy.ndarray, ...]:
     """The likeliest targets of all the mentions, and each mention's probability of each. Then the
     probabilities that no name is meant, and that a name of no entity is."""
-    logits = numpy.pad(numpy.where(candidates.present, name_logits, -numpy.inf), ((0, 0), (0, 1)))
+    logits = widened(numpy.where(candidates.present, name_logits, -numpy.inf), 1)
     probabilities = softmax(logits, axis=1)
     of_names, unnamed = probabilities[:, :-1], probabilities[:, -1]
     is_nil = candidates.targets == candidates.kb.names.nil
@@ -101,9 +100,9 @@ def _by_target(candidates: Candidates, name_logits: numpy.ndarray) -> tuple[nump
 def _best(scores: numpy.ndarray, count: int) -> tuple[numpy.ndarray, numpy.ndarray]:
     """`count` columns for each row, the highest first, and which of them score above zero."""
     columns = numpy.argsort(-scores, axis=1, kind="stable")[:, :count]
-    is_scored = numpy.take_along_axis(scores, columns, 1) > 0
-    padding = ((0, 0), (0, count - columns.shape[1]))
-    return numpy.pad(columns, padding), numpy.pad(is_scored, padding)
+    is_scored = scores[numpy.arange(len(scores))[:, None], columns] > 0
+    missing = count - columns.shape[1]
+    return widened(columns, missing), widened(is_scored, missing)
 
 
 def _tie(ties: numpy.ndarray, queries: Sequence[Query], text_vectors: numpy.ndarray) -> None:

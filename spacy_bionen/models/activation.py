@@ -1,15 +1,13 @@
 """GELU for inputs of ever new shapes."""
 
-import torch
 from torch import Tensor, nn
-
-SMALL_INPUT = 2**17
 
 
 class GELU(nn.Module):
-    """On a CPU torch compiles a kernel for each shape, which takes longer than a small input."""
+    """For a contiguous input on a CPU, torch compiles a kernel for each shape, which takes longer
+    than a document's input does. A transposed one gets the plain kernel."""
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if self.training or inputs.numel() > SMALL_INPUT:
+        if self.training:
             return nn.functional.gelu(inputs)
-        return torch.special.ndtr(inputs) * inputs
+        return nn.functional.gelu(inputs.transpose(0, -1)).transpose(0, -1)

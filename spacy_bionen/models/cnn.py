@@ -65,6 +65,9 @@ class TokenCNN(nn.Module):
 
 
 def _with_neighbours(states: Tensor, owners: Tensor, step: int) -> Tensor:
+    if owners[0] == owners[-1]:
+        padded = nn.functional.pad(states, (0, 0, step, step))
+        return torch.cat([padded[: -2 * step], states, padded[2 * step :]], dim=1)
     joined = (owners[step:] == owners[:-step])[:, None]
     gap = min(step, len(states))
     before = nn.functional.pad(states[:-step] * joined, (0, 0, gap, 0))

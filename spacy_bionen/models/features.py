@@ -1,7 +1,7 @@
 """What the encoder cannot see for itself: letter case, and matches in a dictionary."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from thinc.api import Model, deserialize_attr, serialize_attr
 
 from ..errors import InputError
 from ..kb.dictionary import Dictionary
+from .pieces import REMEMBERED_TOKENS
 from .suggesters import word_spans
 
 # Both give a row of flags, in numpy: for each token, and for each `(start, end)` of tokens.
@@ -51,6 +52,11 @@ def feature_rows(features: list[Model], inputs: Any, count: int) -> numpy.ndarra
     return numpy.hstack([numpy.zeros((count, 0), bool), *columns], dtype="float32")
 
 
+@lru_cache(REMEMBERED_TOKENS)
+def _case_column(text: str) -> int:
+    return _CASES.index(_case(text))
+
+
 def _case(text: str) -> str:
     if text.islower():
         return "lower"
@@ -63,7 +69,7 @@ def _case(text: str) -> str:
 
 def _case_forward(model: Model, doc: Doc, is_train: bool) -> tuple[numpy.ndarray, Callable]:
     flags = numpy.zeros((len(doc), len(_CASES) + 1), bool)
-    flags[numpy.arange(len(doc)), [_CASES.index(_case(token.text)) for token in doc]] = True
+    flags[numpy.arange(len(doc)), [_case_column(token.text) for token in doc]] = True
     flags[1:, -1] = ~doc.to_array([SPACY, IS_SPACE])[:-1].any(axis=1)
     return flags, _no_gradient
 

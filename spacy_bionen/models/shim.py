@@ -62,7 +62,7 @@ class ModuleShim(Shim):
         device = next(self.module.parameters()).device
         tensors = [xp2torch(array, device=device) for array in inputs]
         if not is_train:
-            with torch.no_grad():
+            with torch.inference_mode():
                 return torch2xp(self.module(*tensors)), lambda d_output: None
         first = tensors[0].requires_grad_(tensors[0].is_floating_point())
         output = self.module.train()(*tensors)

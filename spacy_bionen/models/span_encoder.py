@@ -128,6 +128,8 @@ def _forward(
 def _without_white_space(doc: Doc, spans: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
     """The tokens to pool, and the spans counted in those, so that a line break changes nothing."""
     kept = is_word(doc)
+    if kept.all():
+        return numpy.arange(len(doc)), spans.astype(int)
     before = numpy.concatenate([[0], numpy.cumsum(kept)])
     is_blank = before[spans[:, 0]] == before[spans[:, 1]]
     kept[spans[is_blank, 0]] = True

@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 import numpy
-from spacy.attrs import IS_SPACE
+from spacy.attrs import IS_SPACE, ORTH
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Ops, get_current_ops
@@ -15,9 +16,11 @@ Suggester = Callable[..., Ragged]
 
 
 @registry.misc("spacy_bionen.SpanSuggester.v1")
-def build_span_suggester(max_width: int = 12) -> Suggester:
-    """Every span of up to `max_width` tokens. White space neither counts nor bounds a span."""
-    return partial(_suggest, max_width=max_width)
+def build_span_suggester(max_width: int = 12, never_at_edge: list[str] | None = None) -> Suggester:
+    """Every span of up to `max_width` tokens. White space neither counts nor bounds a span, and
+    no span starts or ends with one of the tokens in `never_at_edge`."""
+    barred = numpy.array([get_string_id(token) for token in never_at_edge or []], "uint64")
+    return partial(_suggest, max_width=max_width, barred=barred)
 
 
 def is_word(doc: Doc) -> numpy.ndarray:
@@ -43,5 +46,12 @@ def split_rows(rows: Any, spans: Ragged, ops: Ops) -> list[numpy.ndarray]:
     return numpy.split(ops.to_numpy(rows), numpy.cumsum(ops.to_numpy(spans.lengths))[:-1])
 
 
-def _suggest(docs: Iterable[Doc], *, max_width: int, ops: Ops | None = None) -> Ragged:
-    return join_spans([word_spans(doc, max_width) for doc in docs], ops or get_current_ops())
+def _suggest(
+    docs: Iterable[Doc], *, max_width: int, barred: numpy.ndarray, ops: Ops | None = None
+) -> Ragged:
+    by_doc = []
+    for doc in docs:
+        spans = word_spans(doc, max_width)
+        is_barred = (doc.to_array(ORTH)[:, None] == barred).any(axis=1)
+        by_doc.append(spans[~(is_barred[spans[:, 0]] | is_barred[spans[:, 1] - 1])])
+    return join_spans(by_doc, ops or get_current_ops())

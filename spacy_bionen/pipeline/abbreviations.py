@@ -64,7 +64,7 @@ class LongForms:
     def short_forms(self, within: Span) -> Iterator[tuple[Span, Definition]]:
         """Each use of a short form in the span; where two start together, the longer."""
         resume = 0
-        for start, token in enumerate(within):
+        for start, token in enumerate(within if self._definitions else ()):
             if start < resume or token.text[0] not in self._initials:
                 continue
             for end in range(min(len(within), start + MAX_SHORT_CHARACTERS), start, -1):

@@ -14,7 +14,7 @@ from spacy_bionen.models.pooling import build_span_pooler
 from spacy_bionen.models.pretrained import load_pretrained
 from spacy_bionen.models.ranker import Lesson, build_ranker, fit_ranker
 from spacy_bionen.models.shim import shim_of
-from spacy_bionen.models.suggesters import word_spans
+from spacy_bionen.models.suggesters import build_span_suggester, word_spans
 from spacy_bionen.models.windows import cut_windows
 
 from ..test_text import tokenize
@@ -102,3 +102,10 @@ def test_a_folder_without_tokenizer_files_is_refused(toy_project, tmp_path):
     )
     with pytest.raises(InputError, match="no tokenizer files"):
         load_pretrained(str(folder))
+
+
+def test_a_barred_token_may_lie_inside_a_span_but_not_at_its_edge():
+    doc = tokenize("Loss of vision, OF")
+    suggested = build_span_suggester(3, never_at_edge=["of", ","])([doc])
+    texts = [doc[start:end].text for start, end in suggested.data.tolist()]
+    assert texts == ["Loss", "Loss of vision", "vision", "vision, OF", "OF"]
