@@ -42,6 +42,12 @@ def as_features(columns: Sequence[Any], shape: tuple[int, ...]) -> numpy.ndarray
     return features
 
 
+def softmax(logits: numpy.ndarray, axis: int = -1) -> numpy.ndarray:
+    """On small arrays, SciPy's spends most of its time before it starts."""
+    powers = numpy.exp(logits - logits.max(axis=axis, keepdims=True))
+    return powers / powers.sum(axis=axis, keepdims=True)
+
+
 def widened(rows: numpy.ndarray, count: int, value: float = 0) -> numpy.ndarray:
     """With `count` more columns, at a tenth of the cost of `numpy.pad`."""
     more = numpy.full((len(rows), count, *rows.shape[2:]), value, rows.dtype)

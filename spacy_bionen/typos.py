@@ -22,7 +22,8 @@ def keys_one_slip_away(text: str) -> set[str]:
     for i, word in enumerate(keyed):
         if word.isalpha() and MIN_LETTERS <= len(word) <= MAX_LETTERS:
             others = keyed[:i] + keyed[i + 1 :]
-            keys |= {" ".join(sorted([*others, edited])) for edited in _edits(word)}
+            edits = _edits(word)
+            keys.update((" ".join(sorted([*others, edit])) for edit in edits) if others else edits)
         if i and (typed[i - 1] + word).isalpha():
             keys.add(" ".join(sorted([*keyed[: i - 1], typed[i - 1] + word, *keyed[i + 1 :]])))
     return keys - {" ".join(sorted(keyed))}

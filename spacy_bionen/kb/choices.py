@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy
-from scipy.special import softmax
 
-from ..arrays import as_features, widened
+from ..arrays import as_features, softmax, widened
 from ..spelling import singular, words
 from .candidates import N_QUERY_FEATURES, Candidates, LabelTypes, Query
 from .knowledge_base import KnowledgeBase
@@ -83,7 +82,7 @@ def _by_target(candidates: Candidates, name_logits: numpy.ndarray) -> tuple[nump
     """The likeliest targets of all the mentions, and each mention's probability of each. Then the
     probabilities that no name is meant, and that a name of no entity is."""
     logits = widened(numpy.where(candidates.present, name_logits, -numpy.inf), 1)
-    probabilities = softmax(logits, axis=1)
+    probabilities = softmax(logits)
     of_names, unnamed = probabilities[:, :-1], probabilities[:, -1]
     is_nil = candidates.targets == candidates.kb.names.nil
     targets, columns = numpy.unique(candidates.targets, return_inverse=True)

@@ -49,9 +49,12 @@ class SpanPooler(nn.Module):
                         members, projected, offsets, mode="sum", per_sample_weights=weights
                     )
                 )
+            elif name == "average":
+                # Only the sum has a vectorized kernel.
+                sums = embedding_bag(members, projected, offsets, mode="sum")
+                pooled.append(sums / lengths[:, None])
             else:
-                mode = "mean" if name == "average" else "max"
-                pooled.append(embedding_bag(members, projected, offsets, mode=mode))
+                pooled.append(embedding_bag(members, projected, offsets, mode="max"))
         if self.widths is not None:
             pooled.append(self.widths(lengths.clamp(max=MAX_WIDTH) - 1))
         return sum(pooled[1:], pooled[0])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+import numpy
 import safetensors.torch
 import srsly
 import torch
@@ -60,10 +61,11 @@ class ModuleShim(Shim):
     def __call__(self, inputs: Sequence[Any], is_train: bool) -> tuple[Any, Callable]:
         """Run on arrays. The callback gives the gradient of the first input, if it is of floats."""
         device = next(self.module.parameters()).device
-        tensors = [xp2torch(array, device=device) for array in inputs]
+        tensors = [_tensor(array, device) for array in inputs]
         if not is_train:
             with torch.inference_mode():
-                return torch2xp(self.module(*tensors)), lambda d_output: None
+                output = self.module(*tensors)
+            return output.numpy() if output.is_cpu else torch2xp(output), lambda d_output: None
         first = tensors[0].requires_grad_(tensors[0].is_floating_point())
         output = self.module.train()(*tensors)
         self.module.eval()
@@ -126,6 +128,13 @@ class ModuleShim(Shim):
             self.build(**saved["spec"])
             self._model.load_state_dict(safetensors.torch.load(saved["weights"]))
         return self
+
+
+def _tensor(array: Any, device: torch.device) -> torch.Tensor:
+    """thinc's way, through DLPack, takes longer than a small layer does."""
+    if device.type == "cpu" and isinstance(array, numpy.ndarray):
+        return torch.from_numpy(array)
+    return xp2torch(array, device=device)
 
 
 def shim_of(model: Model) -> ModuleShim:

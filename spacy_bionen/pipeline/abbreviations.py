@@ -46,7 +46,7 @@ class LongForms:
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
         for found in sorted(doc._.bionen_abbreviations or _of_host(doc), key=lambda d: d["start"]):
             self._definitions[singular_short_form(found["short_text"])].append(found)
-        self._initials = {short[:1] for short in self._definitions}
+        self._starts = {short[:n] for short in self._definitions for n in range(1, len(short) + 1)}
 
     def of(self, span: Span) -> Definition | None:
         """The last definition of this short form up to here, or else its first."""
@@ -64,8 +64,9 @@ class LongForms:
     def short_forms(self, within: Span) -> Iterator[tuple[Span, Definition]]:
         """Each use of a short form in the span; where two start together, the longer."""
         resume = 0
-        for start, token in enumerate(within if self._definitions else ()):
-            if start < resume or token.text[0] not in self._initials:
+        texts = [token.text for token in within] if self._definitions else []
+        for start, text in enumerate(texts):
+            if start < resume or not (text in self._starts or text[:-1] in self._definitions):
                 continue
             for end in range(min(len(within), start + MAX_SHORT_CHARACTERS), start, -1):
                 if found := self.of(within[start:end]):

@@ -27,7 +27,7 @@ def agree(doc: Doc, ranges: numpy.ndarray, chances: numpy.ndarray, weight: float
         _text_hashes(values, is_space, ranges[votes]), return_inverse=True, return_counts=True
     )
     sums = numpy.column_stack([numpy.bincount(groups, column) for column in chances[votes].T])
-    agreed = chances.copy()
+    agreed = chances.copy(order="K")
     agreed[votes] += weight * ((sums / sizes[:, None])[groups] - chances[votes])
     return agreed
 

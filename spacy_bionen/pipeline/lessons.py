@@ -52,7 +52,8 @@ class _Case:
         return Lesson(self.features, self.candidates.present, right, self.weights)
 
     def choice_lesson(self) -> Lesson:
-        choices = self.ranking.choices(self.candidates, self.features, self.vectors)
+        name_logits = self.ranking.name_logits(self.features)
+        choices = self.ranking.choices(self.candidates, name_logits, self.vectors)
         right = numpy.pad(choices.targets == self.gold[:, None], ((0, 0), (0, 2))) & choices.present
         right[:, NO_CONCEPT] = self.gold == self.ranking.kb.names.nil
         right[:, NOT_FOUND] = ~right.any(axis=1)

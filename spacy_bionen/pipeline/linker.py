@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
-from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Config, Model
 
@@ -23,14 +23,14 @@ from ..kb.supervision import telling_names
 from ..models.linker import context_loss
 from ..models.losses import with_gradient
 from ..models.name_encoder import fingerprint
-from ..models.suggesters import join_spans
+from ..models.suggesters import join_spans, split_rows
 from ..threads import one_thread
 from .abbreviations import LongForms
 from .documents import gold_ids
 from .head import SpanHead, aligned, token_ranges
 from .lessons import fit_rankers
 from .phrases import merge_queries, queries_of
-from .ranking import Odds, Ranking
+from .ranking import Group, Odds, Ranking
 
 # So many of a document's distinct names inform each other, which keeps the time linear.
 NAMES_PER_CALL = 128
@@ -164,7 +164,19 @@ class Linker(SpanHead):
     @one_thread()
     def predict(self, docs: Iterable[Doc]) -> list[list[Link]]:
         """A link for each entity of each document."""
-        return [self._link_document(doc) for doc in docs]
+        docs = list(docs)
+        mentions = [list(doc.ents) for doc in docs]
+        if not any(mentions):
+            return [[] for _ in docs]
+        queries, inputs = self._prepare(docs, mentions)
+        contexts = split_rows(self.model.predict(inputs), inputs[1], self.model.ops)
+        by_doc = list(map(self._grouped, queries, contexts))
+        links = map(self._decide, self._odds([group for groups, _ in by_doc for group in groups]))
+        answers = []
+        for groups, places in by_doc:
+            own = [next(links) for group in groups for _ in group.queries]
+            answers.append([own[place] for place in places])
+        return answers
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Link]]) -> None:
         for doc, links in zip(docs, scores, strict=True):
@@ -182,9 +194,9 @@ class Linker(SpanHead):
         queries, inputs = self._prepare([example.x for example in examples], mentions)
         context, backprop = self.model.begin_update(inputs)
         loss, d_context = 0.0, self.model.ops.alloc2f(*context.shape)
-        if queries:
+        if any(queries):
             gold = [rows(gold_ids(span)) for spans in mentions for span in spans]
-            loss, d_context = self._context_loss(queries, context, gold)
+            loss, d_context = self._context_loss(list(chain(*queries)), context, gold)
         backprop(self.loss_weight * d_context)
         return loss
 
@@ -193,7 +205,7 @@ class Linker(SpanHead):
     ) -> tuple[float, Any]:
         """The wrong names are hard ones: the nearest to the text, and to the context as it is."""
         names = self.kb.names
-        vectors = self.ranking.embed(queries), self._unit(context)
+        vectors = self.ranking.embed(queries), _unit(self.model.ops.to_numpy(context))
         searches = [self.kb.vectors.search(rows, self.k, quick=True) for rows in vectors]
         searches.append([names.names_of(rows[0])[:GOLD_NAMES] for rows in gold])
         candidates = gather_candidates(self.kb, queries, searches)
@@ -204,30 +216,24 @@ class Linker(SpanHead):
         allowed = telling_names(candidates, right)
         return with_gradient(context_loss, context, candidates.vectors, right, allowed)
 
-    def _link_document(self, doc: Doc) -> list[Link]:
-        mentions = list(doc.ents)
-        if not mentions:
-            return []
-        queries, inputs = self._prepare([doc], [mentions])
+    def _grouped(
+        self, queries: list[Query], by_mention: numpy.ndarray
+    ) -> tuple[list[Group], list[int]]:
+        """A document's names, and the place of each mention among them."""
         places = list(range(len(queries)))
         if self.use_document:
             queries, places = merge_queries(queries)
-        by_mention = self._unit(self.model.predict(inputs))
-        context = numpy.zeros((len(queries), by_mention.shape[1]), "float32")
-        numpy.add.at(context, places, by_mention)
-        links: list[Link] = []
-        for rows in minibatch(range(len(queries)), NAMES_PER_CALL):
-            odds = self._odds([queries[row] for row in rows], self._unit(context[rows]))
-            links += map(self._decide, odds)
-        return [links[place] for place in places]
+        contexts = numpy.zeros((len(queries), by_mention.shape[1]), "float32")
+        numpy.add.at(contexts, places, _unit(by_mention))
+        return [Group(queries[rows], _unit(contexts[rows])) for rows in _calls(queries)], places
 
-    def _odds(self, queries: list[Query], context: numpy.ndarray) -> list[Odds]:
+    def _odds(self, groups: list[Group]) -> list[Odds]:
         ranking = self.ranking
         if not self.use_text:
-            return ranking.by_context(context)
-        weight = self.context_weight
-        odds = ranking.by_text(queries, context if weight else None, weight)
-        return list(map(ranking.add_split, queries, odds)) if self.split_composites else odds
+            return [odds for group in groups for odds in ranking.by_context(group)]
+        odds = ranking.by_text(groups, self.context_weight)
+        queries = [query for group in groups for query in group.queries]
+        return ranking.with_splits(queries, odds) if self.split_composites else odds
 
     def _decide(self, odds: Odds) -> Link:
         """A concept's probability is that of all the answers that hold it."""
@@ -242,17 +248,15 @@ class Linker(SpanHead):
         ranking = [(c, min(1.0, concepts[c])) for c in ranked if concepts[c] >= self.threshold]
         return Link(ranked[: len(ids)], min(1.0, score), ranking[: self.max_entities_per_mention])
 
-    def _prepare(self, docs: list[Doc], mentions: list[list[Span]]) -> tuple[list[Query], Any]:
+    def _prepare(
+        self, docs: list[Doc], mentions: list[list[Span]]
+    ) -> tuple[list[list[Query]], Any]:
         """The queries and the model's input. An abbreviation stands for its long form in both."""
         queries, ranges = [], []
         for doc, spans in zip(docs, mentions, strict=True):
-            queries += queries_of(doc, spans)
+            queries.append(queries_of(doc, spans))
             ranges.append(token_ranges(map(LongForms(doc).meant_span, spans)))
         return queries, (docs, join_spans(ranges, self.model.ops))
-
-    def _unit(self, vectors: Any) -> numpy.ndarray:
-        vectors = self.model.ops.to_numpy(vectors)
-        return vectors / numpy.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         super().to_disk(path, exclude=exclude)
@@ -288,8 +292,16 @@ def link_scores(nlp: Language, spans: list[Span]) -> numpy.ndarray | None:
         return None
     ranking = replace(linker.ranking, use_document=False)
     queries, places = merge_queries(queries_of(spans[0].doc, spans))
-    batches = minibatch(queries, NAMES_PER_CALL)
-    return numpy.array([odds.best[1] for part in batches for odds in ranking.by_text(part)])[places]
+    odds = ranking.by_text([Group(queries[rows]) for rows in _calls(queries)])
+    return numpy.array([own.best[1] for own in odds])[places]
+
+
+def _calls(queries: list[Query]) -> list[slice]:
+    return [slice(at, at + NAMES_PER_CALL) for at in range(0, len(queries), NAMES_PER_CALL)]
+
+
+def _unit(vectors: numpy.ndarray) -> numpy.ndarray:
+    return vectors / numpy.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
 
 
 def _usual_types(kb: KnowledgeBase, docs: Iterable[Doc]) -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example, validate_get_examples
@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from thinc.api import Config, Model
 from thinc.types import Floats2d, Ragged
 
+from ..arrays import softmax
 from ..errors import InputError
 from ..models.losses import marginal_nll, with_gradient
 from ..models.shim import shim_of
@@ -137,7 +138,8 @@ class SpanRecognizer(SpanHead):
             doc.ents = [item.span for item in best_without_overlap(doc, found)]
 
     def _choose(self, doc: Doc, ranges: numpy.ndarray, logits: numpy.ndarray) -> list[Scored]:
-        chances = softmax(logits, axis=1)[:, :-1]
+        # Sums over a few classes are fast only if each class lies in one piece.
+        chances = softmax(numpy.asfortranarray(logits))[:, :-1]
         if self.document_weight:
             chances = agree(doc, ranges, chances, self.document_weight)
         # Together the labels must be likely enough, though the model may waver between them.

@@ -1,14 +1,15 @@
 """From the texts of mentions to the probabilities of their concepts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 
 import numpy
-from scipy.special import softmax
+from spacy.util import minibatch
 from thinc.api import Model
 
+from ..arrays import softmax
 from ..composites import readings
 from ..kb.candidates import Candidates, LabelTypes, Query, gather_candidates, search_by_text
 from ..kb.choices import NO_CONCEPT, NOT_FOUND, Choices, list_choices
@@ -21,6 +22,17 @@ SPLIT_SHARE = 0.9
 SPLIT_ODDS = 3.0
 # The context is not asked when the runner-up has less than this share of the best's probability.
 IN_DOUBT = 0.02
+# Each step is taken for so many groups in a row, while its code and weights are in the CPU's cache.
+GROUPS_IN_STEP = 16
+
+
+@dataclass
+class Group:
+    """Names that inform each other. Each group has arrays of its own, since the rounding of a
+    matrix product depends on its shape, and a result must not depend on other documents."""
+
+    queries: Sequence[Query]
+    contexts: numpy.ndarray | None = None
 
 
 @dataclass
@@ -55,66 +67,79 @@ class Ranking:
             return search_by_text(self.kb, queries, vectors, self.k, self.thorough)
         return gather_candidates(self.kb, queries, [self.kb.vectors.search(vectors, self.k)])
 
-    def choices(
-        self, candidates: Candidates, features: numpy.ndarray, vectors: numpy.ndarray
-    ) -> Choices:
-        logits = self._predict("name_ranker", features)
-        switches = self.use_document, self.use_hierarchy
-        return list_choices(candidates, logits, vectors, self.label_types, *switches)
+    def name_logits(self, features: numpy.ndarray) -> numpy.ndarray:
+        return self._predict("name_ranker", features)
 
-    def by_text(
-        self, queries: Sequence[Query], context: numpy.ndarray | None = None, weight: float = 0.0
-    ) -> list[Odds]:
-        """The text decides whether there is a concept; text and context together decide which."""
-        vectors = self.embed(queries)
-        candidates = self.search(queries, vectors)
-        features = candidates.features(vectors, self.use_ngrams, self.label_types)
-        choices = self.choices(candidates, features, vectors)
-        logits = self._predict("choice_ranker", choices.features).astype(float)
-        odds = []
-        for i, row in enumerate(softmax(numpy.where(choices.present, logits, -numpy.inf), axis=1)):
-            present = choices.present[i, :NO_CONCEPT]
-            targets, probabilities = choices.targets[i, present], row[:NO_CONCEPT][present]
-            if (
-                context is not None
-                and (probabilities > IN_DOUBT * probabilities.max(initial=0)).sum() > 1
-            ):
-                (near,) = self.kb.vectors.search(context[i : i + 1], self.k, quick=True)
-                rows = numpy.concatenate([candidates.rows[i, candidates.present[i]], near])
-                fits = _context_logits(self.kb, rows, context[i], targets)
-                shares = softmax(numpy.log(probabilities + 1e-30) + weight * fits)
-                probabilities = shares * (1 - row[NO_CONCEPT] - row[NOT_FOUND]).clip(min=0)
-            odds.append(self._odds(targets, probabilities, float(row[NO_CONCEPT])))
+    def choices(
+        self, candidates: Candidates, name_logits: numpy.ndarray, vectors: numpy.ndarray
+    ) -> Choices:
+        switches = self.use_document, self.use_hierarchy
+        return list_choices(candidates, name_logits, vectors, self.label_types, *switches)
+
+    def by_text(self, groups: Sequence[Group], context_weight: float = 0.0) -> list[Odds]:
+        """For the queries of all groups, end to end."""
+        odds: list[Odds] = []
+        for batch in minibatch(groups, GROUPS_IN_STEP):
+            queries = [group.queries for group in batch]
+            vectors = list(map(self.embed, queries))
+            found = list(map(self.search, queries, vectors))
+            features = [
+                candidates.features(own, self.use_ngrams, self.label_types)
+                for candidates, own in zip(found, vectors, strict=True)
+            ]
+            name_logits = list(map(self.name_logits, features))
+            choices = list(map(self.choices, found, name_logits, vectors))
+            logits = [self._predict("choice_ranker", own.features) for own in choices]
+            for parts in zip(batch, found, choices, logits, strict=True):
+                odds += self._weigh(*parts, context_weight)
         return odds
 
-    def by_context(self, context: numpy.ndarray) -> list[Odds]:
-        odds = []
-        for vector, rows in zip(context, self.kb.vectors.search(context, self.k), strict=True):
+    def _weigh(
+        self,
+        group: Group,
+        candidates: Candidates,
+        choices: Choices,
+        logits: numpy.ndarray,
+        context_weight: float,
+    ) -> Iterator[Odds]:
+        """The text decides whether there is a concept; text and context together decide which."""
+        by_text = softmax(numpy.where(choices.present, logits.astype(float), -numpy.inf))
+        of_targets = by_text[:, :NO_CONCEPT]
+        rivals = (of_targets > IN_DOUBT * of_targets.max(axis=1, keepdims=True)).sum(axis=1)
+        for i, row in enumerate(by_text):
+            present = choices.present[i, :NO_CONCEPT]
+            targets, probabilities = choices.targets[i, present], of_targets[i, present]
+            if group.contexts is not None and context_weight and rivals[i] > 1:
+                (near,) = self.kb.vectors.search(group.contexts[i : i + 1], self.k, quick=True)
+                rows = numpy.concatenate([candidates.rows[i, candidates.present[i]], near])
+                fits = _context_logits(self.kb, rows, group.contexts[i], targets)
+                shares = softmax(numpy.log(probabilities + 1e-30) + context_weight * fits)
+                probabilities = shares * (1 - row[NO_CONCEPT] - row[NOT_FOUND]).clip(min=0)
+            yield self._odds(targets, probabilities, float(row[NO_CONCEPT]))
+
+    def by_context(self, group: Group) -> list[Odds]:
+        contexts, odds = group.contexts, []
+        assert contexts is not None
+        for vector, rows in zip(contexts, self.kb.vectors.search(contexts, self.k), strict=True):
             targets = numpy.setdiff1d(self.kb.names.targets[rows], [self.kb.names.nil])
             fits = _context_logits(self.kb, rows, vector, targets)
             odds.append(self._odds(targets, softmax(fits) if len(fits) else fits, 0.0))
         return odds
 
-    def add_split(self, query: Query, whole: Odds) -> Odds:
-        """The best reading as several names takes its share of what the whole leaves open."""
-        options = readings(query.text)
-        texts = sorted({part for parts in options for part in parts})
-        if not texts:
-            return whole
-        alone = replace(self, use_document=False)
-        odds = alone.by_text([Query(text, text, query.label) for text in texts])
-        best = {text: found.best for text, found in zip(texts, odds, strict=True)}
-        parts = max(options, key=lambda parts: prod(best[part][1] for part in parts))
-        ids = tuple(dict.fromkeys(concept_id for part in parts for concept_id in best[part][0]))
-        share = SPLIT_SHARE * prod(best[part][1] for part in parts)
-        kept, certainty = whole.best
-        split = SPLIT_ODDS * share * (1 - certainty)
-        total = certainty + split + (1 - share) * (1 - certainty)
-        of_ids = defaultdict(float, {key: p * (1 - share) for key, p in whole.of_ids.items()})
-        of_ids[kept] = certainty
-        of_ids[kept if set(kept) == set(ids) else ids] += split
-        of_nil = whole.of_nil * (1 - share) / total
-        return Odds({key: p / total for key, p in of_ids.items() if key}, of_nil)
+    def with_splits(self, queries: Sequence[Query], wholes: Sequence[Odds]) -> list[Odds]:
+        """Each composite is also read as several names."""
+        options = [readings(query.text) for query in queries]
+        texts = [sorted({part for parts in own for part in parts}) for own in options]
+        groups = [
+            Group([Query(text, text, query.label) for text in own])
+            for query, own in zip(queries, texts, strict=True)
+            if own
+        ]
+        of_parts = iter(replace(self, use_document=False).by_text(groups))
+        return [
+            _add_split(whole, own, {part: next(of_parts).best for part in parts}) if own else whole
+            for whole, own, parts in zip(wholes, options, texts, strict=True)
+        ]
 
     def _odds(self, targets: numpy.ndarray, probabilities: numpy.ndarray, nil: float) -> Odds:
         ids = (tuple(self.kb.target_ids(target)) for target in targets.tolist())
@@ -122,6 +147,23 @@ class Ranking:
 
     def _predict(self, part: str, inputs: object) -> numpy.ndarray:
         return self.model.ops.to_numpy(self.model.get_ref(part).predict(inputs))
+
+
+def _add_split(
+    whole: Odds, options: list[tuple[str, ...]], best: dict[str, tuple[tuple[str, ...], float]]
+) -> Odds:
+    """The best reading as several names takes its share of what the whole leaves open."""
+    parts = max(options, key=lambda parts: prod(best[part][1] for part in parts))
+    ids = tuple(dict.fromkeys(concept_id for part in parts for concept_id in best[part][0]))
+    share = SPLIT_SHARE * prod(best[part][1] for part in parts)
+    kept, certainty = whole.best
+    split = SPLIT_ODDS * share * (1 - certainty)
+    total = certainty + split + (1 - share) * (1 - certainty)
+    of_ids = defaultdict(float, {key: p * (1 - share) for key, p in whole.of_ids.items()})
+    of_ids[kept] = certainty
+    of_ids[kept if set(kept) == set(ids) else ids] += split
+    of_nil = whole.of_nil * (1 - share) / total
+    return Odds({key: p / total for key, p in of_ids.items() if key}, of_nil)
 
 
 def _context_logits(
