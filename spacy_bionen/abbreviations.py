@@ -1,9 +1,11 @@
 """Pairing short forms with their long forms, after Schwartz and Hearst (2003)."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from spacy.tokens import Doc, Span
+
+from .tokens import token_texts
 
 MAX_SHORT_CHARACTERS = 10
 MAX_BRACKET_TOKENS = 24
@@ -19,7 +21,7 @@ _STOPS = {".", ";", ":", "?", "!"}
 
 def find_definitions(doc: Doc) -> Iterator[tuple[Span, Span]]:
     """`(short form, long form)` for "long form (LF)" and for "LF (long form)"."""
-    texts = [token.text for token in doc]
+    texts = token_texts(doc)
     for opening, text in enumerate(texts):
         if text not in _CLOSER or opening == 0:
             continue
@@ -40,7 +42,7 @@ def find_definitions(doc: Doc) -> Iterator[tuple[Span, Span]]:
                 yield word, long_form
 
 
-def _first_clause(doc: Doc, texts: list[str], opening: int) -> Span:
+def _first_clause(doc: Doc, texts: Sequence[str], opening: int) -> Span:
     """What the bracket holds, up to a comma or semicolon: "(MS, n = 12)" gives "MS"."""
     depth = 0
     for i in range(opening + 1, min(len(doc), opening + MAX_BRACKET_TOKENS)):
@@ -51,7 +53,7 @@ def _first_clause(doc: Doc, texts: list[str], opening: int) -> Span:
     return doc[0:0]
 
 
-def _words_before(doc: Doc, texts: list[str], opening: int) -> Span:
+def _words_before(doc: Doc, texts: Sequence[str], opening: int) -> Span:
     start = opening
     while start > max(0, opening - MAX_LONG_TOKENS):
         previous = doc[start - 1]

@@ -27,13 +27,19 @@ def plain_typography(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Runs of letters and runs of digits: lower case, unaccented, in American spelling."""
+    return list(_words(text))
+
+
+# The steps of linking each ask for the words of the same few names.
+@lru_cache(maxsize=2**10)
+def _words(text: str) -> tuple[str, ...]:
     text = text.lower()
     if not text.isascii():
         spaced = re.sub("[α-ωµ]", r" \g<0> ", text.replace("™", " "))
         letters = unicodedata.normalize("NFKD", plain_typography(spaced).lower())
         text = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
     text = _BRITISH.sub("", _POSSESSIVE.sub("", text)).replace("sulph", "sulf")
-    return _WORD.findall(text)
+    return tuple(_WORD.findall(text))
 
 
 @lru_cache(maxsize=2**16)

@@ -68,10 +68,12 @@ class Dictionary:
     ) -> numpy.ndarray:
         """Whether each span of the tokens is a name, by branch. Marks inside a span are ignored."""
         # Possessives are dropped from a name, but come as a token of their own in a text.
-        texts = [
-            "" if token in ("s", "S") and i and tokens[i - 1] in ("'", "’") else token
-            for i, token in enumerate(tokens)
-        ]
+        texts = tokens
+        if "'" in tokens or "’" in tokens:
+            texts = [
+                "" if token in ("s", "S") and i and tokens[i - 1] in ("'", "’") else token
+                for i, token in enumerate(tokens)
+            ]
         parts = numpy.fromiter(chain.from_iterable(map(_polynomial, texts)), "uint64")
         values, factors, inverses = parts.reshape(-1, 3).T
         # With each token's shift undone, a span's hash is a difference of two running sums.

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import accumulate, chain, compress
 from typing import Any
 
 import numpy
@@ -15,6 +15,7 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..threads import one_thread
+from ..tokens import token_texts
 from .activation import GELU
 from .features import feature_rows, initialize_features
 from .name_encoder import build_name_encoder
@@ -110,35 +111,45 @@ def _init(path: str | None, shape: dict, model: Model, X: Any = None, Y: Any = N
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    shim_of(model).check_built()
     if is_train:
-        return _encode(model, docs, is_train)
-    # Alone, since the rounding of a matrix product depends on its shape.
+        return _encode(model, docs, _inputs(model, docs), is_train)
+    # Alone, since the rounding of a matrix product depends on its shape. All inputs come first,
+    # so that the weights then stay in the CPU's cache.
+    inputs = [_inputs(model, [doc]) for doc in docs]
     with one_thread():
-        return [_encode(model, [doc], False)[0][0] for doc in docs], lambda d_vectors: docs
+        pairs = zip(docs, inputs, strict=True)
+        return [_encode(model, [doc], own, False)[0][0] for doc, own in pairs], lambda d: docs
 
 
-def _encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+def _inputs(model: Model, docs: list[Doc]) -> list[numpy.ndarray]:
     """White space is passed over, so that a line break changes nothing."""
-    shim, ops = shim_of(model), model.ops
-    shim.check_built()
-    vectors: list[Any] = [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs]
-    words = [numpy.flatnonzero(is_word(doc)) for doc in docs]
-    texts = [token.text for doc in docs for token in doc if not token.is_space]
+    words = list(map(is_word, docs))
+    texts = list(compress(chain(*map(token_texts, docs)), chain(*(own.tolist() for own in words))))
     if not texts:
-        return vectors, lambda d_vectors: docs
-    pieces = [found[:MAX_PIECES] for found in map(shim.module.splitter.pieces, texts)]
-    counts = list(map(len, words))
-    inputs = [
+        return []
+    pieces = [found[:MAX_PIECES] for found in map(shim_of(model).module.splitter.pieces, texts)]
+    return [
         numpy.fromiter(chain.from_iterable(pieces), "int64"),
         numpy.cumsum([0, *map(len, pieces[:-1])], dtype="int64"),
-        numpy.array(list(map(_hashes, texts)), "int64"),
+        numpy.fromiter(chain.from_iterable(map(_hashes, texts)), "int64").reshape(-1, 2),
         numpy.concatenate(
             [feature_rows(model.layers, d, len(d))[w] for d, w in zip(docs, words, strict=True)]
         ),
-        numpy.repeat(numpy.arange(len(docs)), counts),
+        numpy.repeat(numpy.arange(len(docs)), [own.sum() for own in words]),
     ]
-    output, callback = shim(inputs, is_train)
-    for own, rows, end in zip(vectors, words, numpy.cumsum(counts), strict=True):
+
+
+def _encode(
+    model: Model, docs: list[Doc], inputs: list[numpy.ndarray], is_train: bool
+) -> tuple[list[Floats2d], Callable]:
+    ops = model.ops
+    vectors: list[Any] = [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs]
+    if not inputs:
+        return vectors, lambda d_vectors: docs
+    words = [numpy.flatnonzero(is_word(doc)) for doc in docs]
+    output, callback = shim_of(model)(inputs, is_train)
+    for own, rows, end in zip(vectors, words, accumulate(map(len, words)), strict=True):
         own[rows] = output[end - len(rows) : end]
 
     def backprop(d_vectors: list) -> list[Doc]:

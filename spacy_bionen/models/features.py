@@ -13,6 +13,7 @@ from thinc.api import Model, deserialize_attr, serialize_attr
 
 from ..errors import InputError
 from ..kb.dictionary import Dictionary
+from ..tokens import token_texts
 from .pieces import REMEMBERED_TOKENS
 from .suggesters import word_spans
 
@@ -69,7 +70,7 @@ def _case(text: str) -> str:
 
 def _case_forward(model: Model, doc: Doc, is_train: bool) -> tuple[numpy.ndarray, Callable]:
     flags = numpy.zeros((len(doc), len(_CASES) + 1), bool)
-    flags[numpy.arange(len(doc)), [_case_column(token.text) for token in doc]] = True
+    flags[numpy.arange(len(doc)), list(map(_case_column, token_texts(doc)))] = True
     flags[1:, -1] = ~doc.to_array([SPACY, IS_SPACE])[:-1].any(axis=1)
     return flags, _no_gradient
 
@@ -98,7 +99,7 @@ def _span_forward(
     model: Model, inputs: tuple[Doc, numpy.ndarray], is_train: bool
 ) -> tuple[numpy.ndarray, Callable]:
     doc, spans = inputs
-    return model.attrs["dictionary"].lookup([token.text for token in doc], *spans.T), _no_gradient
+    return model.attrs["dictionary"].lookup(token_texts(doc), *spans.T), _no_gradient
 
 
 def _token_forward(model: Model, doc: Doc, is_train: bool) -> tuple[numpy.ndarray, Callable]:
@@ -106,7 +107,7 @@ def _token_forward(model: Model, doc: Doc, is_train: bool) -> tuple[numpy.ndarra
     matches, _ = _span_forward(model, (doc, spans), is_train)
     flags = numpy.zeros((len(doc), matches.shape[1], 3), bool)
     covered_to = [0] * matches.shape[1]
-    rows, branches = numpy.nonzero(matches)
+    rows, branches = numpy.divmod(numpy.flatnonzero(matches), max(1, matches.shape[1]))
     found = zip(*spans[rows].T.tolist(), branches.tolist(), strict=True)
     for start, end, branch in sorted(found, key=lambda match: (match[0], -match[1])):
         if end > covered_to[branch]:

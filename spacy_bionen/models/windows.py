@@ -1,12 +1,15 @@
 """Cutting a document into windows of wordpieces, so that none is lost however long a token is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy
+from spacy.attrs import SPACY
 from spacy.tokens import Doc
 
 from ..tokenizer import sentence_starts
+from ..tokens import token_texts
 from .pieces import Splitter
 
 
@@ -31,9 +34,9 @@ class Windows:
 
 def cut_windows(doc: Doc, splitter: Splitter, special: SpecialPieces, size: int) -> Windows:
     """Windows of at most `size` pieces that do not overlap, and end with a sentence if they can."""
-    texts = [token.text for token in doc]
+    texts = token_texts(doc)
     pieces, tokens = _split_into_pieces(texts, splitter, special.unknown)
-    sentences = sentence_starts(texts, [bool(token.whitespace_) for token in doc])
+    sentences = sentence_starts(texts, doc.to_array(SPACY).tolist())
     preferred_cuts = [numpy.searchsorted(tokens, at) for at in (sentences, numpy.unique(tokens))]
     cuts = [0]
     while cuts[-1] < len(pieces):
@@ -50,7 +53,7 @@ def cut_windows(doc: Doc, splitter: Splitter, special: SpecialPieces, size: int)
 
 
 def _split_into_pieces(
-    texts: list[str], splitter: Splitter, unknown: int
+    texts: Sequence[str], splitter: Splitter, unknown: int
 ) -> tuple[list[int], numpy.ndarray]:
     """White space has no piece; any other token has at least one."""
     by_token = [() if text.isspace() else splitter.pieces(text) or (unknown,) for text in texts]

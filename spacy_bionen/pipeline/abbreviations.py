@@ -11,6 +11,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
 from ..abbreviations import MAX_SHORT_CHARACTERS, find_definitions, singular_short_form
+from ..tokens import token_texts
 
 # "HPT syndrome", where HPT's long form ends in "syndrome" too.
 _REPEATED_WORD = re.compile(r"\b(\w{4,}) \1\b")
@@ -46,6 +47,7 @@ class LongForms:
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
         for found in sorted(doc._.bionen_abbreviations or _of_host(doc), key=lambda d: d["start"]):
             self._definitions[singular_short_form(found["short_text"])].append(found)
+        self._texts = token_texts(doc) if self._definitions else ()
         self._starts = {short[:n] for short in self._definitions for n in range(1, len(short) + 1)}
 
     def of(self, span: Span) -> Definition | None:
@@ -64,8 +66,7 @@ class LongForms:
     def short_forms(self, within: Span) -> Iterator[tuple[Span, Definition]]:
         """Each use of a short form in the span; where two start together, the longer."""
         resume = 0
-        texts = [token.text for token in within] if self._definitions else []
-        for start, text in enumerate(texts):
+        for start, text in enumerate(self._texts[within.start : within.end]):
             if start < resume or not (text in self._starts or text[:-1] in self._definitions):
                 continue
             for end in range(min(len(within), start + MAX_SHORT_CHARACTERS), start, -1):
