@@ -18,7 +18,7 @@ def keys_one_slip_away(text: str) -> set[str]:
     if len(typed) > MAX_WORDS:
         return set()
     keyed = list(map(singular, typed))
-    keys = set()
+    keys: set[str] = set()
     for i, word in enumerate(keyed):
         if word.isalpha() and MIN_LETTERS <= len(word) <= MAX_LETTERS:
             others = keyed[:i] + keyed[i + 1 :]

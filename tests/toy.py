@@ -54,8 +54,10 @@ def example(nlp, marked_up, marked_labels=None):
 
 
 def train(nlp, steps):
-    optimizer = Adam(0.001, use_averages=False)
-    for _ in range(steps):
+    """The rate falls, so that the result does not hang on the last steps' noise."""
+    optimizer = Adam(use_averages=False)
+    for step in range(steps):
+        optimizer.learn_rate = 0.002 * (1 - step / steps)
         nlp.update([example(nlp, sentence) for sentence in SENTENCES], sgd=optimizer)
 
 

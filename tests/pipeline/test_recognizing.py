@@ -16,7 +16,7 @@ def choose(trained, monkeypatch):
     ner = trained.get_pipe("bionen_ner")
 
     def annotate(doc, chances, **settings):
-        for key, value in ({"link_weight": 0.0} | settings).items():
+        for key, value in ({"threshold": 0.5, "link_weight": 0.0} | settings).items():
             monkeypatch.setattr(ner, key, value)
         spans = Ragged(numpy.array(list(chances)), numpy.array([len(chances)]))
         rows = [[*pair, 1 - sum(pair)] for pair in chances.values()]
