@@ -27,6 +27,8 @@ class Int8Bert:
         options.intra_op_num_threads = 1
         # Its plans are kept for each length of input.
         options.enable_mem_pattern = False
+        # It would fuse each sum with its norm, into a kernel that takes three times as long.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = onnxruntime.InferenceSession(
             _Graph(bert).to_bytes(), options, providers=["CPUExecutionProvider"]
         )
@@ -41,10 +43,7 @@ class _Graph:
         self._nodes: list[Any] = []
         self._weights: list[Any] = []
         self._config = bert.config
-        norm = bert.embeddings.LayerNorm
-        states = self._node(
-            "LayerNormalization", "inputs", norm.weight, norm.bias, domain="", epsilon=norm.eps
-        )
+        states = self._norm(bert.embeddings.LayerNorm, "inputs")
         for layer in bert.encoder.layer:
             states = self._layer(layer, states)
         self._output = states
@@ -61,9 +60,12 @@ class _Graph:
         return self._residual(layer.output, hidden, states)
 
     def _residual(self, block: Any, inputs: str, skipped: str) -> str:
-        norm, added = block.LayerNorm, self._linear(block.dense, inputs)
+        added = self._node("Add", self._linear(block.dense, inputs), skipped, domain="")
+        return self._norm(block.LayerNorm, added)
+
+    def _norm(self, norm: Any, inputs: str) -> str:
         return self._node(
-            "SkipLayerNormalization", added, skipped, norm.weight, norm.bias, epsilon=norm.eps
+            "LayerNormalization", inputs, norm.weight, norm.bias, domain="", epsilon=norm.eps
         )
 
     def _linear(self, linear: Any, inputs: str) -> str:
