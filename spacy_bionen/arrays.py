@@ -42,10 +42,10 @@ def as_features(columns: Sequence[Any], shape: tuple[int, ...]) -> numpy.ndarray
     return features
 
 
-def softmax(logits: numpy.ndarray, axis: int = -1) -> numpy.ndarray:
-    """On small arrays, SciPy's spends most of its time before it starts."""
-    powers = numpy.exp(logits - logits.max(axis=axis, keepdims=True))
-    return powers / powers.sum(axis=axis, keepdims=True)
+def softmax(logits: numpy.ndarray) -> numpy.ndarray:
+    """Along the last axis. On small arrays, SciPy's spends most of its time before it starts."""
+    powers = numpy.exp(logits - logits.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def widened(rows: numpy.ndarray, count: int, value: float = 0) -> numpy.ndarray:

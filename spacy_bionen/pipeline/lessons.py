@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 import numpy
 from spacy.tokens import Doc
 
+from ..arrays import widened
 from ..ids import NIL
 from ..kb.candidates import Candidates, Query
 from ..kb.choices import NO_CONCEPT, NOT_FOUND
@@ -54,7 +55,7 @@ class _Case:
     def choice_lesson(self) -> Lesson:
         name_logits = self.ranking.name_logits(self.features)
         choices = self.ranking.choices(self.candidates, name_logits, self.vectors)
-        right = numpy.pad(choices.targets == self.gold[:, None], ((0, 0), (0, 2))) & choices.present
+        right = widened(choices.targets == self.gold[:, None], 2) & choices.present
         right[:, NO_CONCEPT] = self.gold == self.ranking.kb.names.nil
         right[:, NOT_FOUND] = ~right.any(axis=1)
         return Lesson(choices.features, choices.present, right, self.weights)

@@ -17,6 +17,7 @@ from ..formats.records import Mention
 from ..pipeline.abbreviations import AbbreviationFinder, Definition
 from ..pipeline.documents import DOUBTS_KEY, GOLD_SPANS_KEY, gold_mentions, set_gold, span_of
 from ..tokenizer import sentence_starts
+from ..tokens import token_texts
 
 
 @dataclass
@@ -111,7 +112,7 @@ def _example(nlp: Language, chunk: Chunk) -> Example:
 
 
 def _cuts(doc: Doc, forbidden: set[int], max_tokens: int) -> list[int]:
-    starts = sentence_starts([t.text for t in doc], [bool(t.whitespace_) for t in doc])
+    starts = sentence_starts(token_texts(doc), [bool(t.whitespace_) for t in doc])
     cuts = [0]
     for start, end in pairwise([*(i for i in starts if i not in forbidden), len(doc)]):
         if end - cuts[-1] > max_tokens:

@@ -14,6 +14,7 @@ from ..kb.dictionary import Dictionary
 from ..models.features import MAX_MATCH_WORDS
 from ..models.suggesters import word_spans
 from ..pipeline.abbreviations import AbbreviationFinder, LongForms
+from ..tokens import token_texts
 
 
 def mention_dictionary(docs: Iterable[Doc]) -> Dictionary:
@@ -41,7 +42,7 @@ def _matches(doc: Doc, label: str, dictionaries: Iterable[Dictionary]) -> Iterat
             branch.split()[-1] == label.lower() and not branch.startswith("ending ")
             for branch in dictionary.branches
         ]
-        found = dictionary.lookup([token.text for token in doc], *spans.T)[:, of_label].any(axis=1)
+        found = dictionary.lookup(token_texts(doc), *spans.T)[:, of_label].any(axis=1)
         for start, end in spans[found].tolist():
             span = Span(doc, start, end, label)
             # "in", "as" and "was" are also an element's symbol or a syndrome's initials.
