@@ -9,10 +9,10 @@ from spacy.util import minibatch
 from scripts.layout import corpus_files
 from spacy_bionen.cli.running import run
 from spacy_bionen.formats.corpus import read_corpus
-from spacy_bionen.jobs.worker import load_pipeline
+from spacy_bionen.jobs.worker import Pipeline
 from spacy_bionen.kb.names import collect_names
 from spacy_bionen.kb.vocabulary import read_vocabulary
-from spacy_bionen.pipeline.linker import find_linker
+from spacy_bionen.pipeline.linking import find_linker
 from spacy_bionen.pipeline.phrases import articles, taught_phrases
 from spacy_bionen.training.chunks import read_docs
 
@@ -23,10 +23,10 @@ def main(
     corpus: Path = Path("corpus/cdr+ncbi+nlm-chem/train+dev/train.spacy"),
 ) -> None:
     """The index keeps no names, so they come from the files that it was built from."""
-    nlp = load_pipeline(pipeline)
+    nlp = Pipeline(pipeline).load()
     linker = find_linker(nlp)
     assert linker is not None
-    kb, embed = linker.kb, linker.model.get_ref("name_encoder").predict
+    kb, embed = linker.kb, linker.network.get_ref("name_encoder").predict
     phrases = map(taught_phrases, articles(read_docs(corpus, nlp.vocab)))
     table, names = collect_names(list(read_vocabulary(vocabulary)), kb.cui_to_entity, phrases)
     assert numpy.array_equal(table.keys, kb.names.keys), "the index was built from other files"

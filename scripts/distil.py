@@ -8,8 +8,8 @@ from pathlib import Path
 
 from spacy_bionen.cli.running import run
 from spacy_bionen.errors import InputError
-from spacy_bionen.jobs.worker import load_pipeline
-from spacy_bionen.pipeline.linker import find_linker
+from spacy_bionen.jobs.worker import Pipeline
+from spacy_bionen.pipeline.linking import find_linker
 
 from . import fit
 
@@ -31,11 +31,11 @@ def main(
 
 def take_over(teacher: str, name_encoder: Path) -> Path:
     """Save the teacher's name encoder, and give the folder of its knowledge base."""
-    nlp = load_pipeline(teacher)
+    nlp = Pipeline(teacher).load()
     if (linker := find_linker(nlp)) is None:
         raise InputError(f'The teacher "{teacher}" has no bionen_linker')
     name_encoder.parent.mkdir(parents=True, exist_ok=True)
-    linker.model.get_ref("name_encoder").to_disk(name_encoder)
+    linker.network.get_ref("name_encoder").to_disk(name_encoder)
     return Path(str(nlp.path)) / linker.name / "kb"
 
 

@@ -16,7 +16,7 @@ def main(pipeline: Path, corpus: str, splits: str, split: str, output: Path) -> 
         print(f"\n== {name}, {split} ==\n")
         evaluate(
             corpus_files(name, split),
-            output=output / f"{name}.{split}.json",
+            output=[output / f"{name}.{split}.json"],
             model=str(trained(pipeline)),
             train=corpus_files(corpus, splits),
             retired_ids=RETIRED_IDS if RETIRED_IDS.exists() else None,

@@ -14,7 +14,7 @@ from spacy_bionen.files import replacing
 from spacy_bionen.formats import read_records
 from spacy_bionen.formats.corpus import read_corpus
 from spacy_bionen.formats.records import Record
-from spacy_bionen.jobs.worker import load_pipeline
+from spacy_bionen.jobs.worker import Pipeline
 from spacy_bionen.spelling import words
 
 from .layout import ASSETS, UNLABELLED, required
@@ -23,7 +23,7 @@ DOCUMENTS_PER_PART = 500
 
 
 def main(teacher: str, output: Path) -> None:
-    nlp = load_pipeline(teacher)
+    nlp = Pipeline(teacher).load()
     inputs = get_checksum(required(UNLABELLED)) + get_checksum(Path(str(nlp.path)))
     run_id = hashlib.sha256(inputs.encode()).hexdigest()[:12]
     parts = []

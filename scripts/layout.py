@@ -8,9 +8,9 @@ from pathlib import Path
 
 from spacy_bionen.errors import InputError
 from spacy_bionen.formats.corpus import read_retired_ids
-from spacy_bionen.kb.medic import read_biosyn_medic, read_ctd_medic
 from spacy_bionen.kb.mesh import MeshRecord, read_mesh
 from spacy_bionen.kb.ontologies import read_genes
+from spacy_bionen.kb.readers import Selection, read_vocabularies
 from spacy_bionen.kb.vocabulary import Entry, read_vocabulary
 
 ASSETS = Path("assets")
@@ -84,8 +84,8 @@ def _entries(name: str) -> Iterable[Entry]:
                 (replace(gene, related_names=[]) for gene in genes),
             )
         case "medic2012":
-            return read_biosyn_medic(required(ASSETS / name / "medic.txt"))
+            return read_vocabularies([required(ASSETS / name / "medic.txt")], Selection(), False)
         case "medic2017":
-            return read_ctd_medic(required(ASSETS / name / "medic.tsv.gz"))
+            return read_vocabularies([required(ASSETS / name / "medic.tsv.gz")], Selection(), False)
         case _:
             return read_vocabulary(required(ASSETS / f"{name}.jsonl"))

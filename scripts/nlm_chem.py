@@ -3,58 +3,57 @@
 import io
 import tarfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import cast
 
 from spacy_bionen.errors import InputError
 from spacy_bionen.files import replacing
-from spacy_bionen.formats.pubtator import read_pubtator, write_pubtator
-from spacy_bionen.formats.records import Mention, Record
+from spacy_bionen.formats.pubtator import write_pubtator
+from spacy_bionen.formats.reading import InputFormat, read_records, records_of
+from spacy_bionen.formats.records import Fields, Record
+from spacy_bionen.parsing.source import Source
 
 DEVELOPMENT_EVERY = 4
 
 
 def from_archive(archive: Path, pmids: list[str]) -> bytes:
     """These articles, from the publisher's archive of BioC files."""
-    with tarfile.open(archive) as members:
-        documents = {
-            document.findtext("passage/infon[@key='article-id_pmid']"): document
-            for member in members
-            if member.name.endswith(".xml") and (xml := members.extractfile(member))
-            for document in ElementTree.parse(xml).iter("document")
-        }
-    if missing := [pmid for pmid in pmids if pmid not in documents]:
+    articles = {
+        passage.infons["article-id_pmid"]: article
+        for article in _articles(archive)
+        for passage in article.passages
+        if "article-id_pmid" in passage.infons
+    }
+    if missing := [pmid for pmid in pmids if pmid not in articles]:
         raise InputError(f"{archive} lacks the articles {', '.join(missing)}")
-    out = io.StringIO()
-    for pmid in pmids:
-        for record in _passages(pmid, documents[pmid]):
-            write_pubtator(record, out)
-    return out.getvalue().encode()
+    out = io.BytesIO()
+    write_pubtator((part for pmid in pmids for part in _passages(pmid, articles[pmid])), out)
+    return out.getvalue()
 
 
-def _passages(pmid: str, document: ElementTree.Element) -> Iterator[Record]:
-    for passage in document.iter("passage"):
-        record = Record(pmid, passage.findtext("text", ""))
-        for annotation in passage.iter("annotation"):
-            label = annotation.findtext("infon[@key='type']", "")
-            ids = (annotation.findtext("infon[@key='identifier']", "-"),)
-            # The indexers' headings are annotations too, of no length.
-            for location in annotation.iterfind("location[@length!='0']"):
-                start = int(location.attrib["offset"]) - int(passage.findtext("offset", "0"))
-                end = start + int(location.attrib["length"])
-                record.mentions.append(Mention(start, end, label, ids))
-        if record.text.strip():
-            yield record
+def _articles(archive: Path) -> Iterator[Record]:
+    with tarfile.open(archive) as members:
+        for member in members:
+            if member.name.endswith(".xml") and (xml := members.extractfile(member)):
+                source = Source(archive / member.name, cast(io.BufferedReader, xml))
+                yield from records_of(source, InputFormat.XML, True, Fields())
+
+
+def _passages(pmid: str, article: Record) -> Iterator[Record]:
+    for passage in article.passages:
+        at, text = passage.start, article.text[passage.start : passage.end]
+        own = (m for m in article.mentions if at <= m.start < passage.end)
+        if text.strip():
+            yield Record(pmid, text, [replace(m, start=m.start - at, end=m.end - at) for m in own])
 
 
 def split_off_development(folder: Path) -> None:
     """The corpus has no development split here, so every fourth training article serves."""
-    records = list(read_pubtator(folder / "articles.pubtator"))
+    records = list(read_records(folder / "articles.pubtator"))
     pmids = list(dict.fromkeys(record.id for record in records))
     held = pmids[DEVELOPMENT_EVERY - 1 :: DEVELOPMENT_EVERY]
     for split in ("train", "dev"):
         path = folder / f"{split}.pubtator"
-        with replacing(path) as partial, partial.open("w", encoding="utf-8") as out:
-            for record in records:
-                if (record.id in held) == (split == "dev"):
-                    write_pubtator(record, out)
+        with replacing(path) as partial, partial.open("wb") as out:
+            write_pubtator((r for r in records if (r.id in held) == (split == "dev")), out)

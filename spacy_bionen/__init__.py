@@ -1,1 +1,5 @@
-"""Finds diseases and chemicals in biomedical text, and links each to its concept."""
+"""Find diseases and chemicals in biomedical text, and link each to its concept."""
+
+from .building import build_kb
+
+__all__ = ["build_kb"]

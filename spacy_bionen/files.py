@@ -1,51 +1,10 @@
-"""Reading lines with their place, and writing files that are whole or absent."""
+"""Writing files and folders that are whole or absent."""
 
-import gzip
-import json
 import os
-import re
-import zlib
+import shutil
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-from .errors import InputError
-
-# Undecodable bytes arrive as surrogates, so that the error can name their line. NUL is valid
-# UTF-8, but in text it means UTF-16 or a binary file.
-_NOT_TEXT = re.compile("[\x00\udc80-\udcff]")
-
-
-def read_lines(path: Path) -> Iterator[tuple[str, str]]:
-    """Yield `(place, line)` for each line of a UTF-8 file, gzipped if its name ends in .gz."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as lines:
-            for number, line in enumerate(lines, 1):
-                place = f"{path}, line {number}"
-                if _NOT_TEXT.search(line):
-                    raise InputError(
-                        f"{place}: this is not UTF-8 text, or holds a NUL; save it as UTF-8"
-                    )
-                yield place, line
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: cannot be read: {cause}") from error
-
-
-def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    for place, line in read_lines(path):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", error)
-            raise InputError(f"{place}: not JSON ({cause}); write one object a line") from error
-        if not isinstance(record, dict):
-            raise InputError(f"{place}: not a JSON object; write one object a line")
-        yield place, record
 
 
 @contextmanager
@@ -55,13 +14,35 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    partial = _beside(path, "part")
     try:
         yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """The same for a folder, whose files must not be a mixture of old and new."""
+    path = path.resolve()
+    partial, old = _beside(path, "part"), _beside(path, "old")
+    try:
+        partial.mkdir()
+        yield partial
+        if path.exists():
+            path.rename(old)
+        partial.rename(path)
+    finally:
+        if old.exists() and not path.exists():
+            old.rename(path)
+        for folder in (partial, old):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".{path.name}.{os.getpid()}.{suffix}")
 
 
 def remove_partial_files(folder: Path, names: Container[str]) -> None:

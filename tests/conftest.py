@@ -91,12 +91,16 @@ def shipped():
 @pytest.fixture
 def bionen(monkeypatch, capsys, shipped):
     """Runs the command in this process, and gives its exit status or message, and its output."""
+    linker = shipped.get_pipe("bionen_linker")
     monkeypatch.setattr(spacy, "load", lambda name: shipped)
 
     def run(*arguments):
+        before = dict(vars(linker))
         monkeypatch.setattr(sys, "argv", ["bionen", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             cli.main()
+        # Options such as --kb change the linker, which the next command must find as it was.
+        vars(linker).update(before)
         out, run.stderr = capsys.readouterr()
         return stop.value.code, out
 

@@ -79,9 +79,9 @@ def write_assets(project):
 def write_corpus(folder):
     folder.mkdir(parents=True)
     for split, copies in (("train", 3), ("dev", 1), ("test", 1)):
-        with (folder / f"{split}.pubtator").open("w") as out:
-            for i, sentence in enumerate(SENTENCES * copies):
-                write_pubtator(record(f"{sentence} See {split} {i}.", f"{split}{i}"), out)
+        texts = enumerate(SENTENCES * copies)
+        with (folder / f"{split}.pubtator").open("wb") as out:
+            write_pubtator((record(f"{t} See {split} {i}.", f"{split}{i}") for i, t in texts), out)
 
 
 def write_vocabulary(path):

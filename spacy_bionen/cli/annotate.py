@@ -1,23 +1,17 @@
-import os
-import sys
-from collections.abc import Iterable, Sequence
-from contextlib import closing
 from enum import StrEnum
-from itertools import groupby
-from pathlib import Path
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from ..errors import InputError
-from ..formats import OutputFormat, check_writable, output_format_of, write_records
-from ..jobs.batches import Batch, Input
+from ..installed import DEFAULT_PIPELINE
 from ..jobs.cluster import annotate_on_ray
-from ..jobs.folder import results_to_write
+from ..jobs.inputs import Reading
 from ..jobs.local import annotate_locally
-from ..jobs.worker import check_pipeline
-from .options import DEFAULT_MODEL, InputFormatOption, ModelOption, check_paths, open_output
-from .progress import Progress
+from ..jobs.worker import Pipeline
+from . import options
+from .results import Job
 
 
 class Engine(StrEnum):
@@ -26,21 +20,14 @@ class Engine(StrEnum):
 
 
 def annotate(
-    inputs: Annotated[list[Path], typer.Argument(help="Text, JSON Lines or PubTator files.")],
-    output: Annotated[
-        str,
-        typer.Option(
-            "--output",
-            "-o",
-            help="A .jsonl, .pubtator or .parquet file, or a folder for a result per input.",
-            show_default="standard output",
-        ),
-    ] = "-",
-    model: ModelOption = DEFAULT_MODEL,
-    input_format: InputFormatOption = None,
-    output_format: Annotated[
-        OutputFormat | None, typer.Option(help="By default the output's name tells, or jsonl.")
-    ] = None,
+    inputs: options.InputsArgument,
+    output: options.OutputOption = "-",
+    model: options.ModelOption = DEFAULT_PIPELINE,
+    kb: options.KbOption = None,
+    input_format: options.InputFormatOption = None,
+    output_format: options.OutputFormatOption = None,
+    text_field: options.TextFieldOption = None,
+    id_field: options.IdFieldOption = None,
     processes: Annotated[
         int | None,
         typer.Option(min=1, help="Workers, each with a pipeline: 1, or on Ray one for each CPU."),
@@ -53,57 +40,13 @@ def annotate(
     """Find and link the mentions in documents."""
     if address and engine != Engine.RAY:
         raise InputError("--address is that of a Ray cluster: add --engine ray")
-    path = None if output == "-" else Path(output)
-    is_folder = _is_folder(output)
-    check_paths(inputs, None if is_folder else path)
-    is_named = path is not None and not is_folder
-    output_format = output_format or (
-        output_format_of(Path(output)) if is_named else OutputFormat.JSONL
-    )
-    check_writable(output_format)
-    if engine == Engine.LOCAL or not address:
-        check_pipeline(model)
-
-    results: Sequence[Path | None] = [path]
-    sources = [Input(given, input_format, 0) for given in inputs]
-    if is_folder:
-        due = results_to_write(inputs, Path(output), output_format)
-        results = list(due)
-        sources = [Input(given, input_format, i) for i, given in enumerate(due.values())]
-        if done := len(set(inputs)) - len(due):
-            print(f"Skipped {done:,} of {len(set(inputs)):,} inputs: done", file=sys.stderr)
-    if not sources:
-        return
+    reading = Reading(input_format, options.fields_of(text_field, id_field))
+    job = Job(inputs, reading, output, output_format)
+    pipeline = Pipeline(model, kb)
+    if not address:
+        pipeline.check()
     if engine == Engine.RAY:
-        batches = annotate_on_ray(sources, model, processes, address)
+        run = partial(annotate_on_ray, pipeline=pipeline, actors=processes, address=address)
     else:
-        batches = annotate_locally(sources, model, processes or 1)
-    with closing(batches):
-        _write(batches, results, output_format)
-
-
-def _is_folder(output: str) -> bool:
-    """An existing one, a name that ends in a slash, or a new name with no suffix."""
-    path = Path(output)
-    is_new_name = output != "-" and not path.exists() and not path.suffix
-    return path.is_dir() or output.endswith(("/", os.sep)) or is_new_name
-
-
-def _write(
-    batches: Iterable[Batch], results: Sequence[Path | None], output_format: OutputFormat
-) -> None:
-    """One input's fault does not cost the results of the others."""
-    failures = 0
-    with closing(Progress(len(results))) as progress:
-        for number, own in groupby(batches, lambda batch: batch.result):
-            try:
-                with open_output(results[number]) as out:
-                    write_records(progress.records(own), out, output_format)
-            except InputError as error:
-                if len(results) == 1:
-                    raise
-                progress.say(f"error: {error}")
-                failures += 1
-    print(progress.summary(), file=sys.stderr)
-    if failures:
-        sys.exit(f"{failures:,} of {len(results):,} inputs have no result")
+        run = partial(annotate_locally, pipeline=pipeline, processes=processes or 1)
+    job.run(run, lambda progress: progress.summary("Annotated"))

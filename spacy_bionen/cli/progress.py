@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from tqdm import tqdm
@@ -14,10 +15,11 @@ SECONDS_BETWEEN_LOG_LINES = 30
 
 
 class Progress:
-    def __init__(self, n_results: int) -> None:
+    def __init__(self, n_inputs: int) -> None:
         self._start = time.monotonic()
-        self._n_results = n_results
+        self._n_inputs = n_inputs
         self._documents = 0
+        self.left_out: Counter[str] = Counter()
         pause = 0.5 if sys.stderr.isatty() else SECONDS_BETWEEN_LOG_LINES
         self._bar = tqdm(unit=" documents", leave=False, mininterval=pause, delay=pause)
 
@@ -26,10 +28,12 @@ class Progress:
             yield from batch.records
             if batch.fault is not None:
                 raise InputError(batch.fault)
-            if self._n_results > 1:
-                self._bar.set_description(f"file {batch.result + 1}/{self._n_results}", False)
+            if self._n_inputs > 1:
+                self._bar.set_description(f"file {batch.number + 1}/{self._n_inputs}", False)
             self._bar.update(len(batch.records))
             self._documents += len(batch.records)
+            for record in batch.records:
+                self.left_out += record.left_out
 
     def say(self, message: str) -> None:
         self._bar.write(message, sys.stderr)
@@ -37,7 +41,7 @@ class Progress:
     def close(self) -> None:
         self._bar.close()
 
-    def summary(self) -> str:
+    def summary(self, verb: str) -> str:
         seconds = max(time.monotonic() - self._start, 1e-3)
         rate = self._documents / seconds
-        return f"Annotated {self._documents:,} documents in {seconds:.1f} s, {rate:.1f} documents/s"
+        return f"{verb} {self._documents:,} documents in {seconds:.1f} s, {rate:.1f} documents/s"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import read_lines
 from ..ids import to_curie
-from . import InputFormat, read_records
+from ..parsing.source import name_of, read_lines
+from .reading import InputFormat, read_records
 from .records import Record
 
 # The NCBI disease corpus tells four kinds of disease mention apart; no published system does.
@@ -29,7 +29,7 @@ def read_corpus(
         records = list(read_records(path, input_format))
         mentions = [mention for record in records for mention in record.mentions]
         if not mentions:
-            raise InputError(f"{path}: holds no mention; give annotated PubTator or JSON Lines")
+            raise InputError(f"{name_of(path)}: holds no mention; give an annotated file")
         for mention in mentions:
             mention.label = _LABEL_OF_TYPE.get(mention.label.upper(), mention.label.upper())
             mention.ids = tuple(dict.fromkeys(current_ids.get(i, i) for i in mention.ids))

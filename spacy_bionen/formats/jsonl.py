@@ -1,42 +1,50 @@
 """JSON Lines: one object for each document."""
 
 import json
-import re
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, TextIO
+import math
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any, BinaryIO
 
 from ..errors import InputError
-from ..files import read_json_lines
 from ..ids import NIL, to_curie
-from .records import Mention, Record
+from ..parsing.source import field_key
+from .records import Fields, Mention, Record, titled
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
+def read_object(
+    given: dict[str, Any], place: str, number: int, fields: Fields, with_mentions: bool
+) -> Record:
+    by_key = {field_key(key): value for key, value in given.items()}
 
-def read_jsonl(path: Path, with_mentions: bool = True) -> Iterator[Record]:
-    """A record with no `id` gets its number in the file."""
-    for number, (place, given) in enumerate(read_json_lines(path), 1):
-        fields = {key.strip().lower(): value for key, value in given.items()} | given
-        text, record_id = fields.get("text"), fields.get("id")
-        if not isinstance(text, str):
+    def value_of(name: str, default: Any = None) -> Any:
+        return given.get(name, by_key.get(field_key(name), default))
+
+    texts = []
+    for name in fields.texts:
+        text = value_of(name, default=False)
+        # A title may come with no abstract.
+        if not isinstance(text, str) and not (text is None and len(fields.texts) > 1):
             raise InputError(
-                f'{place}: expected a string under "text"; the fields here are {list(given)}'
+                f'{place}: expected a string under "{name}"; the fields here are {list(given)}, '
+                "and --text-field names another"
             )
-        record = Record(str(number if record_id is None else record_id), text, place=place)
-        if _SURROGATE.search(record.id + text):
-            raise InputError(f"{place}: half of a surrogate pair (\\ud800 to \\udfff); remove it")
-        if with_mentions:
-            if not isinstance(ents := fields.get("ents", []), list):
-                raise InputError(f'{place}: "ents" must be a list')
-            record.mentions = [_read_mention(ent, record) for ent in ents]
-        yield record
+        texts.append(text or "")
+    record_id = value_of(fields.id or "id")
+    if fields.id and record_id is None:
+        raise InputError(f'{place}: no id under "{fields.id}"; the fields here are {list(given)}')
+    record = titled(str(number if record_id is None else record_id), texts, place)
+    if with_mentions:
+        if not isinstance(ents := value_of("ents", []), list):
+            raise InputError(f'{place}: "ents" must be a list')
+        record.mentions = [_read_mention(ent, record) for ent in ents]
+    return record
 
 
 def _read_mention(ent: Any, record: Record) -> Mention:
     match ent:
         case {"start": int(start), "end": int(end), "label": str(label)} if (
-            0 <= start < end <= len(record.text)
+            0 <= start < end <= len(record.text) and label
         ):
             found = record.text[start:end]
         case _:
@@ -52,11 +60,22 @@ def _read_mention(ent: Any, record: Record) -> Mention:
     ids = ent.get("kb_ids", [ent.get("kb_id") or NIL])
     if not isinstance(ids, list) or not all(isinstance(item, str) for item in ids):
         raise InputError(f'{record.place}: "kb_id" must be a string, and "kb_ids" a list of them')
-    return Mention(start, end, label, tuple(to_curie(item) for item in ids if item != NIL))
+    mention = Mention(start, end, label, tuple(to_curie(item) for item in ids if item != NIL))
+    if isinstance(name := ent.get("name"), str):
+        mention.name = name
+    if isinstance(score := ent.get("score"), int | float | Decimal) and math.isfinite(score):
+        mention.score = float(score)
+    return mention
 
 
-def write_jsonl(record: Record, out: TextIO) -> None:
-    out.write(json.dumps(output_fields(record)) + "\n")
+def write_jsonl(records: Iterable[Record], out: BinaryIO) -> None:
+    write_objects(map(output_fields, records), out)
+
+
+def write_objects(objects: Iterable[dict[str, Any]], out: BinaryIO) -> None:
+    for item in objects:
+        out.write(json.dumps(item).encode() + b"\n")
+        out.flush()
 
 
 def output_fields(record: Record) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 from ..errors import InputError
+from ..parsing.objects import Objects
+from ..parsing.source import Source
 from .jsonl import output_fields
 from .records import Record
 
@@ -18,6 +20,16 @@ def import_arrow() -> Any:
     except ImportError as error:
         raise InputError("Parquet needs pyarrow: pip install 'spacy-bionen[parquet]'") from error
     return pyarrow
+
+
+def read_parquet(source: Source) -> Objects:
+    arrow = import_arrow()
+    try:
+        batches = arrow.parquet.ParquetFile(source.stream).iter_batches(ROWS_PER_GROUP)
+        for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
+            yield f"{source.name}, row {number}", row
+    except arrow.ArrowException as error:
+        raise InputError(f"{source.name}: not Parquet, or cut short ({error})") from error
 
 
 def write_parquet(records: Iterable[Record], out: BinaryIO) -> None:

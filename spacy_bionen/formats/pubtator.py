@@ -1,33 +1,29 @@
 """PubTator: a title line, an abstract line, then a line for each mention."""
 
 import re
-from collections.abc import Iterator
-from pathlib import Path
-from typing import TextIO
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
 
 from ..errors import InputError
-from ..files import read_lines
-from ..ids import NIL, to_curie
+from ..ids import split_ids
+from ..parsing.source import Source
 from .records import Mention, Record
 
 TEXT_LINE = re.compile(r"\s*([^|\t]+)\|([taTA])\|(.*)", re.DOTALL)
 
 # BioRED adds one of these to a relation.
 _NOVELTY = {"Novel", "No"}
-_NO_CONCEPT = {"", "-", "-1", "NONE", NIL}
-# Corpora join ids with any of these. Ids of variants hold them too, so only plain ids are split.
-_ID_LIST = re.compile(r"[\w\s:.-]*([|+,;][\w\s:.-]*)+")
 _LINE_BREAKS = re.compile("[\t\n\v\f\r\x00\x1c-\x1e\x85\u2028\u2029]")
 
 
-def read_pubtator(path: Path, with_mentions: bool = True) -> Iterator[Record]:
+def read_pubtator(source: Source, with_mentions: bool) -> Iterator[Record]:
     """A record's text is its title and its abstract, with one space between.
 
     Without mentions their offsets go unchecked: PubTator3 lists those of a body that it leaves out.
     """
     record = None
     abstract_is_due = False
-    for place, line in read_lines(path):
+    for place, line in source.lines():
         line = line.rstrip("\n")
         if not line.strip():
             continue
@@ -46,7 +42,9 @@ def read_pubtator(path: Path, with_mentions: bool = True) -> Iterator[Record]:
                     f'{place}: an abstract must follow its title; add a line "{text_line[1]}|t|"'
                 )
             record.text += f" {text_line[3]}" if text_line[3] else ""
-        elif (cells := _mention_cells(line, record, place)) and with_mentions:
+        elif not (cells := _mention_cells(line, record, place)):
+            record.left_out["relations"] += 1
+        elif with_mentions:
             record.mentions.append(_read_mention(cells, record, place))
         abstract_is_due = False
     if record:
@@ -75,9 +73,12 @@ def _mention_cells(line: str, record: Record, place: str) -> list[str] | None:
 def _read_mention(cells: list[str], record: Record, place: str) -> Mention:
     start, end, text = int(cells[1]), int(cells[2]), cells[3]
     if not start < end <= len(record.text):
+        remedy = "correct the offsets"
+        if start > len(record.text):
+            remedy += ", or if this is PubTator3's export of a full text, take its BioC export"
         raise InputError(
             f'{place}: the mention "{text}" is at {start}-{end}, which is no range in a text of '
-            f"{len(record.text)} characters; correct the offsets"
+            f"{len(record.text)} characters; {remedy}"
         )
     found = record.text[start:end]
     if _without_quotes(found) != _without_quotes(text):
@@ -88,7 +89,7 @@ def _read_mention(cells: list[str], record: Record, place: str) -> Mention:
             f'{place}: the mention "{text}" does not match the text at {start}-{end} ("{found}"); '
             f"{remedy}"
         )
-    return Mention(start, end, cells[4], _read_ids(cells[5] if len(cells) > 5 else ""))
+    return Mention(start, end, cells[4], split_ids(cells[5] if len(cells) > 5 else ""))
 
 
 def _without_quotes(text: str) -> list[str]:
@@ -96,12 +97,13 @@ def _without_quotes(text: str) -> list[str]:
     return text.replace('"', " ").split()
 
 
-def _read_ids(cell: str) -> tuple[str, ...]:
-    parts = re.split("[|+,;]", cell) if _ID_LIST.fullmatch(cell) else [cell]
-    return tuple(dict.fromkeys(to_curie(p) for p in parts if p.strip().upper() not in _NO_CONCEPT))
+def write_pubtator(records: Iterable[Record], out: BinaryIO) -> None:
+    for record in records:
+        out.write("".join(_lines(record)).encode())
+        out.flush()
 
 
-def write_pubtator(record: Record, out: TextIO) -> None:
+def _lines(record: Record) -> Iterator[str]:
     """Tabs and line breaks become spaces, so offsets hold."""
     if not record.id.strip() or "|" in record.id or _LINE_BREAKS.search(record.id):
         raise InputError(
@@ -110,8 +112,8 @@ def write_pubtator(record: Record, out: TextIO) -> None:
         )
     text = _LINE_BREAKS.sub(" ", record.text)
     title_end = len(text) if record.title_end is None else record.title_end
-    out.write(f"{record.id}|t|{text[:title_end]}\n{record.id}|a|{text[title_end + 1 :]}\n")
+    yield f"{record.id}|t|{text[:title_end]}\n{record.id}|a|{text[title_end + 1 :]}\n"
     for m in record.mentions:
-        cells = (record.id, m.start, m.end, text[m.start : m.end], m.label, "|".join(m.ids) or "-")
-        out.write("\t".join(map(str, cells)) + "\n")
-    out.write("\n")
+        label, ids = _LINE_BREAKS.sub(" ", m.label), record.joined_ids(m, "|", "PubTator")
+        yield f"{record.id}\t{m.start}\t{m.end}\t{text[m.start : m.end]}\t{label}\t{ids}\n"
+    yield "\n"

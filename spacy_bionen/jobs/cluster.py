@@ -9,13 +9,14 @@ import os
 import pickle
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 from ..errors import InputError
-from .batches import Batch, Input, read_batches
-from .worker import Worker
+from ..parsing.source import STANDARD_INPUT
+from .batches import Batch, read_batches
+from .inputs import Input
+from .worker import Pipeline, Worker
 
 # A block is what one actor takes at a time, so even one input is shared among them all.
 BLOCK_BYTES = 2**15
@@ -31,9 +32,11 @@ OFFLINE = {
 
 
 def annotate_on_ray(
-    sources: Sequence[Input], pipeline: str, actors: int | None, address: str | None
+    inputs: Sequence[Input], pipeline: Pipeline, actors: int | None, address: str | None
 ) -> Generator[Batch, None, None]:
     """With no address it starts a Ray of its own. By default each CPU gets an actor."""
+    if any(given.path == STANDARD_INPUT for given in inputs):
+        raise InputError("Ray's workers cannot read standard input: give files")
     with patch.dict(os.environ, {} if address else OFFLINE):
         ray = _connect(address, actors)
     try:
@@ -43,15 +46,15 @@ def annotate_on_ray(
         context.enable_progress_bars = context.print_on_execution_start = False
         actors = actors or max(1, int(ray.cluster_resources().get("CPU", 0)))
         # The workers of a cluster start in another folder.
-        pipeline = str(Path(pipeline).resolve()) if Path(pipeline).is_dir() else pipeline
-        rows = [_packed(replace(source, path=source.path.absolute())) for source in sources]
+        inputs = [replace(given, path=given.path.absolute()) for given in inputs]
+        rows = list(map(_packed, enumerate(inputs)))
         readers = ray.data.TaskPoolStrategy(size=1 + actors // ACTORS_PER_READER)
         annotated = (
             ray.data.from_items(rows)
             .flat_map(_read, compute=readers, num_cpus=0)
             .map(
                 Annotator,
-                fn_constructor_args=[pipeline],
+                fn_constructor_args=[pipeline.absolute()],
                 compute=ray.data.ActorPoolStrategy(size=actors),
                 num_cpus=1,
             )
@@ -62,7 +65,7 @@ def annotate_on_ray(
 
 
 class Annotator:
-    def __init__(self, pipeline: str) -> None:
+    def __init__(self, pipeline: Pipeline) -> None:
         self._worker: Worker | str
         try:
             self._worker = Worker(pipeline)
@@ -72,7 +75,7 @@ class Annotator:
     def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
         batch = _unpacked(row)
         if isinstance(self._worker, str):
-            return _packed(Batch(batch.result, fault=self._worker))
+            return _packed(Batch(batch.number, fault=self._worker))
         return _packed(self._worker(batch))
 
 
@@ -90,10 +93,10 @@ def _connect(address: str | None, cpus: int | None) -> Any:
 
 
 def _read(row: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
-    return map(_packed, read_batches(_unpacked(row)))
+    return map(_packed, read_batches(*_unpacked(row)))
 
 
-def _packed(item: Input | Batch) -> dict[str, bytes]:
+def _packed(item: tuple[int, Input] | Batch) -> dict[str, bytes]:
     return {"item": pickle.dumps(item)}
 
 

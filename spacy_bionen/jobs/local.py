@@ -8,21 +8,25 @@ from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import cache
-from itertools import chain
+from functools import cache, partial
 
-from .batches import Batch, Input, read_batches
-from .worker import Worker
+from .batches import Batch, read_all
+from .inputs import Input
+from .worker import Pipeline, Worker
 
 BATCHES_AHEAD_PER_PROCESS = 4
 
 
 def annotate_locally(
-    sources: Sequence[Input], pipeline: str, processes: int
+    inputs: Sequence[Input], pipeline: Pipeline, processes: int
 ) -> Generator[Batch, None, None]:
-    batches = chain.from_iterable(map(read_batches, sources))
+    batches = read_all(inputs)
     if processes == 1:
-        yield from map(Worker(pipeline), batches)
+        # Loaded for the first document, so that a file that cannot be read is refused at once.
+        worker = cache(partial(Worker, pipeline))
+        yield from (
+            batch if batch.fault and not batch.records else worker()(batch) for batch in batches
+        )
         return
     try:
         yield from _in_processes(batches, pipeline, processes)
@@ -33,7 +37,7 @@ def annotate_locally(
 
 
 def _in_processes(
-    batches: Iterable[Batch], pipeline: str, processes: int
+    batches: Iterable[Batch], pipeline: Pipeline, processes: int
 ) -> Generator[Batch, None, None]:
     """Unlike `nlp.pipe(n_process=...)`, this sends no `Doc`, and notices a dead worker."""
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _serve_parent)
@@ -64,5 +68,5 @@ def _exit_with_parent() -> None:
 _worker = cache(Worker)
 
 
-def _annotate(pipeline: str, batch: Batch) -> Batch:
+def _annotate(pipeline: Pipeline, batch: Batch) -> Batch:
     return _worker(pipeline)(batch)

@@ -88,6 +88,16 @@ class Candidates:
         ]
         return as_features(columns, self.rows.shape)
 
+    def named_by_user(self, i: int) -> numpy.ndarray:
+        """The targets to which a user's vocabulary gives just this mention's text as a name."""
+        first, text, names = self.kb.first_own_name, self.queries[i].text, self.kb.names
+        if first is None:
+            return self.targets[i, :0]
+        is_own = self.present[i] & (self.rows[i] >= first) & (self.sources[i] <= Source.SYNONYM)
+        # In a short name the letter case counts: "ALL" is not "all".
+        is_spelled_so = (len(text) > 4) | (names.spellings[self.rows[i]] == spelling_hash(text))
+        return self.targets[i, is_own & (self.keys[i] == key_hash(text)) & is_spelled_so]
+
     def _compare_letters(self) -> numpy.ndarray:
         ngrams = self.kb.ngrams.compare([query.text for query in self.queries], self.rows)
         hashes = [

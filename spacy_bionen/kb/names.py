@@ -4,7 +4,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 
 import numpy
@@ -20,6 +20,8 @@ DocumentPhrases = Iterable[tuple[str, Sequence[str]]]
 
 # Rarer phrases are too many to index, and unlikely to come again.
 MIN_DOCUMENTS_OF_NO_ENTITY = 3
+
+_BY_NAME = ("targets", "keys", "spellings", "sources", "documents")
 
 
 @lru_cache(maxsize=2**12)
@@ -76,6 +78,45 @@ class NameTable:
         if (self.sources[self.names_like(text)] != Source.CORPUS).any():
             return numpy.zeros(0, int)
         return self._names_with([zlib.crc32(key.encode()) for key in keys_one_slip_away(text)])
+
+    def find(self, targets: numpy.ndarray, keys: numpy.ndarray) -> numpy.ndarray:
+        """The row of the name with each target and key, or -1."""
+        own, wanted = (
+            t.astype("int64") << 32 | k for t, k in [(self.targets, self.keys), (targets, keys)]
+        )
+        order = numpy.argsort(own, kind="stable")
+        rows = order.take(own.searchsorted(wanted, sorter=order), mode="clip")
+        return numpy.where(own[rows] == wanted, rows, -1)
+
+    def subset(self, rows: numpy.ndarray) -> "NameTable":
+        return replace(self, **{name: getattr(self, name)[rows] for name in _BY_NAME})
+
+    def joined(self, other: "NameTable") -> "NameTable":
+        """With the names of another table, whose `targets` are already those of this one."""
+        both = {name: [getattr(self, name), getattr(other, name)] for name in _BY_NAME}
+        return replace(self, **{name: numpy.concatenate(pair) for name, pair in both.items()})
+
+    def with_concepts(self, count: int) -> "NameTable":
+        """A copy with targets for so many concepts, which moves those from `nil` on."""
+        nil, more = self.nil, count - self.nil
+        sizes = numpy.insert(numpy.diff(self.member_offsets), nil, numpy.ones(more))
+        return replace(
+            self.subset(numpy.arange(len(self.targets))),
+            targets=numpy.where(self.targets < nil, self.targets, self.targets + more),
+            target_documents=numpy.insert(self.target_documents, nil, numpy.zeros(more)),
+            member_offsets=numpy.cumsum([0, *sizes], dtype="int32"),
+            members=numpy.insert(self.members, nil, numpy.arange(nil, count)),
+        )
+
+    def with_joint_targets(self, joint: Sequence[tuple[int, ...]]) -> "NameTable":
+        sizes = [*numpy.diff(self.member_offsets), *map(len, joint)]
+        rows = numpy.array([row for rows in joint for row in rows], "int32")
+        return replace(
+            self,
+            target_documents=numpy.pad(self.target_documents, (0, len(joint))),
+            member_offsets=numpy.cumsum([0, *sizes], dtype="int32"),
+            members=numpy.concatenate([self.members, rows]),
+        )
 
     def _names_with(self, hashes: list[int]) -> numpy.ndarray:
         order, keys = self._by_key

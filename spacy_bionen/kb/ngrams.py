@@ -1,13 +1,14 @@
 """Search for names by their character trigrams."""
 
 import zlib
+from array import array
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from string import ascii_lowercase
 
 import numpy
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csc_array, csr_array, vstack
 
 from ..arrays import from_gaps, pack, ranges, to_gaps, unpack
 from ..spelling import singular, words
@@ -44,22 +45,25 @@ class NgramIndex:
 
     def __init__(self, by_trigram: csc_array) -> None:
         self._by_trigram = by_trigram
-        self._by_name = by_trigram.tocsr()
+        self.by_name = by_trigram.tocsr()
         self._frequencies = numpy.diff(by_trigram.indptr)
         idf = 1 + numpy.log((1 + by_trigram.shape[0]) / (1 + self._frequencies))
         self._weights = (idf**2).astype("float32")
-        self._norms = numpy.sqrt(self._by_name @ self._weights).clip(min=1)
+        self._norms = numpy.sqrt(self.by_name @ self._weights).clip(min=1)
         # Texts repeat their names.
         self.search = lru_cache(maxsize=2**14)(self._search)
 
     @classmethod
     def build(cls, names: Iterable[str]) -> "NgramIndex":
-        rows = [trigrams(name) for name in names]
-        offsets = numpy.cumsum([0, *map(len, rows)], dtype="int32")
-        present = numpy.ones(offsets[-1], bool)
-        return cls(
-            csr_array((present, numpy.concatenate(rows), offsets), (len(rows), BUCKETS)).tocsc()
-        )
+        found, offsets = array("i"), array("q", [0])
+        for name in names:
+            found.frombytes(trigrams(name).tobytes())
+            offsets.append(len(found))
+        arrays = numpy.ones(len(found), bool), numpy.array(found), numpy.array(offsets, "int32")
+        return cls(csr_array(arrays, (len(offsets) - 1, BUCKETS)).tocsc())
+
+    def joined(self, by_name: csr_array) -> "NgramIndex":
+        return NgramIndex(vstack([self.by_name, by_name], format="csr").tocsc())
 
     def _search(self, text: str, k: int) -> numpy.ndarray:
         """The rows of up to `k` names that are most like the text."""
@@ -118,10 +122,10 @@ class NgramIndex:
 
     def _trigrams_of(self, rows: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
         """The names' trigrams end to end, and for each its name's place in `rows`."""
-        starts = self._by_name.indptr[rows]
-        lengths = self._by_name.indptr[rows + 1] - starts
+        starts = self.by_name.indptr[rows]
+        lengths = self.by_name.indptr[rows + 1] - starts
         owners = numpy.repeat(numpy.arange(len(rows)), lengths)
-        return self._by_name.indices[ranges(starts, lengths)], owners
+        return self.by_name.indices[ranges(starts, lengths)], owners
 
     def to_bytes(self) -> bytes:
         return pack(

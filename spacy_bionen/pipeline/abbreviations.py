@@ -41,11 +41,9 @@ def make_abbreviation_finder(nlp: Language, name: str) -> AbbreviationFinder:
 
 
 class LongForms:
-    """A document's abbreviations, from this package's component or else from scispaCy's."""
-
-    def __init__(self, doc: Doc) -> None:
+    def __init__(self, doc: Doc, resolve: bool = True) -> None:
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
-        for found in sorted(doc._.bionen_abbreviations or _of_host(doc), key=lambda d: d["start"]):
+        for found in sorted(definitions_of(doc) if resolve else [], key=lambda d: d["start"]):
             self._definitions[singular_short_form(found["short_text"])].append(found)
         self._texts = token_texts(doc) if self._definitions else ()
         self._starts = {short[:n] for short in self._definitions for n in range(1, len(short) + 1)}
@@ -83,6 +81,11 @@ class LongForms:
             long_text = "" if found["long_text"] in mention.text else found["long_text"]
             text = text[:start] + long_text + text[end:]
         return text if text == mention.text else _REPEATED_WORD.sub(r"\1", text)
+
+
+def definitions_of(doc: Doc) -> list[Definition]:
+    """From this package's component, or else from scispaCy's."""
+    return doc._.bionen_abbreviations or _of_host(doc)
 
 
 def span_of_long_form(doc: Doc, found: Definition) -> Span | None:

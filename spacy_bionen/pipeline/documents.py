@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
+from ..formats.docbin import GOLD_SPANS_KEY
 from ..formats.records import Mention
-from ..ids import NIL
+from ..ids import ID_SEPARATOR, NIL
 
-# In a gold document, `kb_id_` holds all of a mention's ids.
-ID_SEPARATOR = "|"
-GOLD_SPANS_KEY = "sc"
 # Spans that the corpus leaves unmarked, but that may well have their label.
 DOUBTS_KEY = "bionen_doubts"
 
@@ -46,6 +44,7 @@ def predicted_mentions(doc: Doc) -> list[Mention]:
             tuple(ent._.kb_ids or gold_ids(ent)),
             score=ent._.kb_score,
             candidates=tuple(concept_id for concept_id, _ in ent._.kb_ents),
+            candidate_scores=tuple(float(score) for _, score in ent._.kb_ents),
         )
         for ent in doc.ents
     ]

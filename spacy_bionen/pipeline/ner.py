@@ -22,7 +22,7 @@ from ..threads import one_thread
 from .agreement import agree
 from .documents import DOUBTS_KEY
 from .head import SpanHead, aligned
-from .linker import link_scores
+from .linking import link_scores
 from .selection import Scored, best_without_overlap, follow_long_forms
 
 # Few spans are mentions. Starting from that saves the first steps from learning only this.

@@ -14,8 +14,10 @@ from .documents import DOUBTS_KEY, gold_ids
 MAX_PLAIN_WORDS = 3
 
 
-def queries_of(doc: Doc, mentions: Sequence[Span]) -> list[Query]:
-    long_forms = LongForms(doc)
+def queries_of(
+    doc: Doc, mentions: Sequence[Span], long_forms: LongForms | None = None
+) -> list[Query]:
+    long_forms = long_forms or LongForms(doc)
     queries = [Query(long_forms.spell_out(span), span.text, span.label_) for span in mentions]
     for (before, query), (after, gloss) in pairwise(zip(mentions, queries, strict=True)):
         if after.start == before.end + 1 and doc[before.end].text in ("(", "["):

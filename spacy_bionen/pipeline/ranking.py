@@ -60,7 +60,10 @@ class Ranking:
     thorough: bool = False
 
     def embed(self, queries: Sequence[Query]) -> numpy.ndarray:
-        return self._predict("name_encoder", [query.text for query in queries])
+        return self.embed_texts([query.text for query in queries])
+
+    def embed_texts(self, texts: list[str]) -> numpy.ndarray:
+        return self._predict("name_encoder", texts)
 
     def search(self, queries: Sequence[Query], vectors: numpy.ndarray) -> Candidates:
         if self.use_ngrams:
@@ -115,7 +118,14 @@ class Ranking:
                 fits = _context_logits(self.kb, rows, group.contexts[i], targets)
                 shares = softmax(numpy.log(probabilities + 1e-30) + context_weight * fits)
                 probabilities = shares * (1 - row[NO_CONCEPT] - row[NOT_FOUND]).clip(min=0)
-            yield self._odds(targets, probabilities, float(row[NO_CONCEPT]))
+            nil = float(row[NO_CONCEPT])
+            # The rankers learned to doubt "heart" and "CDDP". A user who lists one means it.
+            if len(named := candidates.named_by_user(i)):
+                shares = numpy.isin(targets, named) * (probabilities + 1e-30)
+                if shares.any():
+                    left = max(0, 1 - probabilities.sum())
+                    probabilities, nil = probabilities + left * shares / shares.sum(), 0.0
+            yield self._odds(targets, probabilities, nil)
 
     def by_context(self, group: Group) -> list[Odds]:
         contexts, odds = group.contexts, []

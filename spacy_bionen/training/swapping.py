@@ -11,8 +11,9 @@ from typing import NamedTuple
 from spacy.util import registry
 
 from ..errors import InputError
-from ..files import read_json_lines
 from ..formats.records import Mention
+from ..parsing.objects import read_json_lines
+from ..parsing.source import open_source
 from .chunks import Chunk
 
 # Of the mentions in a chunk that is changed.
@@ -39,10 +40,11 @@ def _read_stand_ins(path: str | None) -> dict[str, list[StandIn]]:
     if path is None or not Path(path).is_file():
         raise InputError(f"The stand-ins ({path}) are missing: run `spacy project run stand-ins`")
     by_label = defaultdict(list)
-    for place, fields in read_json_lines(Path(path)):
-        if set(fields) != set(StandIn._fields):
-            raise InputError(f"{place}: expected the fields {', '.join(StandIn._fields)}")
-        by_label[fields["replaces"]].append(StandIn(**fields))
+    with open_source(Path(path)) as source:
+        for place, fields in read_json_lines(source):
+            if set(fields) != set(StandIn._fields):
+                raise InputError(f"{place}: expected the fields {', '.join(StandIn._fields)}")
+            by_label[fields["replaces"]].append(StandIn(**fields))
     return by_label
 
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -40,7 +41,8 @@ def test_both_outputs_say_the_same(bionen, tmp_path):
     for name in ("out.jsonl", "out.pubtator"):
         assert bionen("annotate", "gold.txt", "-o", name) == (0, "")
     (one,), (other,) = read_records(tmp_path / "out.jsonl"), read_records(tmp_path / "out.pubtator")
-    assert (one.text, one.mentions) == (other.text, other.mentions)
+    unscored = [replace(mention, name=None, score=None) for mention in one.mentions]
+    assert (one.text, unscored) == (other.text, other.mentions)
     assert len(one.mentions) == 3
 
 
@@ -48,9 +50,8 @@ def test_both_outputs_say_the_same(bionen, tmp_path):
     ("arguments", "message"),
     [
         (["gone.txt"], "gone.txt: no such file"),
-        (["."], "is a folder"),
         (["docs.jsonl", "-o", "docs.jsonl"], "is an input too"),
-        (["note.txt", "-o", "out.csv"], "out.csv: name the output"),
+        (["note.txt", "-o", "out.doc"], "out.doc: name the output"),
         (["note.txt", "-m", "en_gone"], '"en_gone" is neither installed'),
         (["note.txt", "--input-format", "jsonl"], "note.txt, line 1: not JSON"),
     ],
@@ -63,7 +64,7 @@ def test_a_failed_run_leaves_the_old_output(bionen, tmp_path, shipped):
     (tmp_path / "huge.txt").write_text("a" * (shipped.max_length + 1))
     (tmp_path / "out.jsonl").write_text("old")
     before = set(tmp_path.iterdir())
-    status, _ = bionen("annotate", "note.txt", "huge.txt", "-o", "out.jsonl")
+    status, _ = bionen("annotate", "huge.txt", "-o", "out.jsonl")
     assert "huge.txt: the document has 1,000,001 characters" in status
     assert (tmp_path / "out.jsonl").read_text() == "old" and set(tmp_path.iterdir()) == before
 

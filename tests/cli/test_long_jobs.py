@@ -96,7 +96,7 @@ def test_parquet_says_what_json_lines_do(bionen):
 
 
 def test_new_words_are_freed_once_the_vocabulary_is_full(pipeline, monkeypatch):
-    annotate = worker.Worker(pipeline)
+    annotate = worker.Worker(worker.Pipeline(pipeline))
     monkeypatch.setattr(worker, "MAX_KEPT_WORDS", -1)
     before = len(annotate._nlp.vocab.strings)
     batch = Batch(0, [Record("1", ABSTRACT)])

@@ -39,8 +39,8 @@ def test_a_malformed_line_is_named(tmp_path, line, message):
 @given(text=st.text(min_size=1), ids=st.sampled_from([(), ("MESH:D000001", "OMIM:2")]))
 def test_round_trip(tmp_path_factory, text, ids):
     record = Record("a|b", text, [Mention(0, len(text), "X", ids)])
-    out = io.StringIO()
-    write_jsonl(record, out)
+    out = io.BytesIO()
+    write_jsonl([record], out)
     path = saved(tmp_path_factory.mktemp("trip"), out.getvalue(), "d.jsonl")
     assert list(read_records(path)) == [record]
 
@@ -48,5 +48,5 @@ def test_round_trip(tmp_path_factory, text, ids):
 def test_a_text_file_is_one_document_and_an_unknown_kind_is_refused(tmp_path):
     path = saved(tmp_path, "One.\r\n\r\nTwo.", "note.txt")
     assert list(read_records(path)) == [Record("note", "One.\n\nTwo.")]
-    with pytest.raises(InputError, match='".xml" is no known format'):
-        list(read_records(saved(tmp_path, "<a/>", "note.xml")))
+    with pytest.raises(InputError, match='".pdf" is no known format'):
+        list(read_records(saved(tmp_path, "<a/>", "note.pdf")))

@@ -76,7 +76,7 @@ def test_another_encoding_is_refused(tmp_path, encoding):
 def test_gzip_is_read_and_a_cut_one_refused(tmp_path):
     packed = gzip.compress(CLEAN.encode())
     assert next(read_records(saved(tmp_path, packed, "c.pubtator.gz"))).mentions == MENTIONS
-    with pytest.raises(InputError, match="c.pubtator.gz: cannot be read"):
+    with pytest.raises(InputError, match="c.pubtator.gz.*: cannot be read"):
         list(read_records(saved(tmp_path, packed[:-12], "c.pubtator.gz")))
 
 
@@ -90,8 +90,8 @@ def test_a_corpus_has_one_set_of_labels_and_current_ids(tmp_path):
 @given(before=st.text(), after=st.text())
 def test_offsets_survive_a_round_trip(tmp_path_factory, before, after):
     mention = Mention(len(before), len(before) + 6, "X", ("MESH:D000001", "OMIM:2"))
-    out = io.StringIO()
-    write_pubtator(Record("1", f"{before}ab\ncde{after}", [mention]), out)
+    out = io.BytesIO()
+    write_pubtator([Record("1", f"{before}ab\ncde{after}", [mention])], out)
     (record,) = read_records(saved(tmp_path_factory.mktemp("trip"), out.getvalue()))
     assert record.mentions == [mention]
     assert record.text_of(mention) == "ab cde"

@@ -128,7 +128,7 @@ def test_a_large_index_is_quantized_and_finds_its_vectors(monkeypatch, tmp_path)
     monkeypatch.setattr(vectors, "MAX_EXACT", 1000)
     monkeypatch.setattr(vectors, "LISTS", 16)
     names = random_vectors(range(2000))
-    saved = vectors.VectorIndex.build(names).to_bytes()
+    saved = vectors.VectorIndex.build(range(2000), names.__getitem__).to_bytes()
     (tmp_path / "index").write_bytes(saved)
     index = vectors.VectorIndex.from_disk(tmp_path / "index")
     assert isinstance(index.index, faiss.IndexIVFPQ) and index.to_bytes() == saved

@@ -5,9 +5,7 @@ import zipfile
 import pytest
 
 from spacy_bionen.errors import InputError
-from spacy_bionen.kb.concepts import ConceptTable
 from spacy_bionen.kb.formulas import named_formulas
-from spacy_bionen.kb.medic import read_biosyn_medic, read_ctd_medic
 from spacy_bionen.kb.mesh import entry_term_table, read_mesh
 from spacy_bionen.kb.vocabulary import read_vocabulary, write_vocabulary
 
@@ -51,7 +49,7 @@ def test_mesh_gives_diseases_and_chemicals_but_no_gene_products(tmp_path):
     assert entries["MESH:D5"].unlisted_names == ["Zn", "Zn2+"]
     flu = entries["MESH:D2"]
     assert (flu.concept.parents, flu.concept.types) == (["MESH:D1"], ["DISEASE"])
-    assert flu.unlisted_names == ["Human Flu"]
+    assert flu.unlisted_names == ["Flu", "Human Flu"]
     assert flu.related_names == ["influenza", "grippe", "the grip"]
     assert entries["MESH:C1"].related_names == ["zed antibody"]
     assert entries["MESH:C1"].concept.types == ["CHEMICAL"]
@@ -71,21 +69,6 @@ def test_mesh_gives_diseases_and_chemicals_but_no_gene_products(tmp_path):
 )
 def test_formulas_balance(pair):
     assert pair in set(named_formulas())
-
-
-def test_medic_in_both_forms(tmp_path):
-    (tmp_path / "biosyn.txt").write_text("D000001|123456||Flu|Grippe\n\n")
-    (tmp_path / "ctd.tsv").write_text(
-        "# Fields:\nFlu\tMESH:D000001\tOMIM:123456\t\t\t\t\tGrippe\t\n"
-    )
-    (entry,) = read_biosyn_medic(tmp_path / "biosyn.txt")
-    assert list(read_ctd_medic(tmp_path / "ctd.tsv")) == [entry]
-    assert ConceptTable.build([entry.concept]).main_id("OMIM:123456") == "MESH:D000001"
-    with pytest.raises(InputError, match="ctd.tsv, line 1: expected"):
-        list(read_biosyn_medic(tmp_path / "ctd.tsv"))
-    (tmp_path / "ctd.tsv").write_text("A title" + "\t" * 8)
-    with pytest.raises(InputError, match="ctd.tsv, line 1: expected CTD's columns"):
-        list(read_ctd_medic(tmp_path / "ctd.tsv"))
 
 
 @pytest.mark.parametrize(

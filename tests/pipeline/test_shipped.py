@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import faiss
 import pytest
@@ -104,6 +105,21 @@ def test_a_doc_bin_keeps_the_links_and_no_tensor(shipped):
     (doc,) = DocBin().from_bytes(data).get_docs(shipped.vocab)
     assert links(doc) == links(shipped(ABSTRACT))
     assert len(data) < 20_000
+
+
+def test_two_threads(shipped):
+    texts = [ABSTRACT[start:] for start in range(0, 400, 20)]
+    with ThreadPoolExecutor(2) as pool:
+        assert list(map(results, pool.map(shipped, texts))) == [results(shipped(t)) for t in texts]
+
+
+def test_bare_names_are_linked_each_by_itself(shipped):
+    link_names = shipped.get_pipe("bionen_linker").link_names
+    names = ["Tylenol", " ", "hepatitis B and C", "=😀"]
+    drug, blank, both, junk = found = link_names(names)
+    assert found == [link_names([name])[0] for name in names]
+    assert (drug["name"], drug["candidates"][0]["kb_id"]) == ("Acetaminophen", "MESH:D000082")
+    assert (blank["kb_id"], junk["kb_id"], len(both["kb_ids"])) == ("NIL", "NIL", 2)
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
