@@ -25,6 +25,7 @@ check-install: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.compare
 	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.building
 
 $(INSTALLED): setup.cfg constraints.txt $(PIPELINES:=/meta.json)
 	$(PYTHON) -m venv .venv

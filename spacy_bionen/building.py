@@ -6,8 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tqdm import tqdm
-
+from .bars import progress_bar
 from .errors import InputError
 from .installed import DEFAULT_PIPELINE, check_pipeline
 from .kb.folder import check_replaceable
@@ -52,7 +51,9 @@ def build_kb(
     from .kb.knowledge_base import KnowledgeBase
 
     linker = _linker(model)
-    with closing(tqdm(desc="Embedding", unit=" names", disable=not progress)) as bar:
+    with closing(
+        progress_bar("names", desc="Embedding", delay=0, leave=True, disable=not progress)
+    ) as bar:
 
         def embed(names: list[str]) -> Any:
             bar.update(len(names))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from tqdm import tqdm
 
+from ..bars import progress_bar
 from ..errors import InputError
 from ..formats.names import NamesFormat, Row, open_names, write_links
 from ..installed import DEFAULT_PIPELINE
@@ -57,7 +57,7 @@ def link(
         linker.max_entities_per_mention, linker.k = top, max(linker.k, top)
         linked = _linked(linker, chain(first, rows), label)
         with open_output(output) as out:
-            shown = tqdm(linked, unit=" names", leave=False, delay=2, mininterval=2)
+            shown = progress_bar("names", linked)
             write_links(header, shown, out, output_format)
 
 

@@ -5,13 +5,10 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from tqdm import tqdm
-
+from ..bars import progress_bar
 from ..errors import InputError
 from ..formats.records import Record
 from ..jobs.batches import Batch
-
-SECONDS_BETWEEN_LOG_LINES = 30
 
 
 class Progress:
@@ -20,8 +17,7 @@ class Progress:
         self._n_inputs = n_inputs
         self._documents = 0
         self.left_out: Counter[str] = Counter()
-        pause = 0.5 if sys.stderr.isatty() else SECONDS_BETWEEN_LOG_LINES
-        self._bar = tqdm(unit=" documents", leave=False, mininterval=pause, delay=pause)
+        self._bar = progress_bar("documents")
 
     def records(self, batches: Iterable[Batch]) -> Iterator[Record]:
         for batch in batches:

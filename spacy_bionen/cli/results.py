@@ -20,6 +20,7 @@ from ..jobs.folder import results_to_write
 from ..jobs.inputs import Input, Reading, list_inputs
 from .options import check_output, open_output
 from .progress import Progress
+from .running import one_line
 
 Engine = Callable[[Sequence[Input]], Generator[Batch, None, None]]
 
@@ -118,7 +119,7 @@ class Job:
     def _report(self, error: InputError, progress: Progress) -> None:
         if len(self.inputs) == 1:
             raise error
-        progress.say(f"error: {error}")
+        progress.say(one_line(error))
         self._failures += 1
 
 

@@ -12,7 +12,12 @@ def run_app(app: typer.Typer) -> None:
     try:
         app()
     except (InputError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(one_line(error))
+
+
+def one_line(error: Exception) -> str:
+    """A message may quote a file's text, line breaks and all."""
+    return " ".join(f"error: {error}".splitlines())
 
 
 def new_app(help: str | None = None) -> typer.Typer:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, BinaryIO
@@ -42,6 +43,8 @@ def read_object(
 
 
 def _read_mention(ent: Any, record: Record) -> Mention:
+    if isinstance(ent, dict):
+        ent = ent | {key: _whole(ent[key]) for key in ("start", "end") if key in ent}
     match ent:
         case {"start": int(start), "end": int(end), "label": str(label)} if (
             0 <= start < end <= len(record.text) and label
@@ -66,6 +69,12 @@ def _read_mention(ent: Any, record: Record) -> Mention:
     if isinstance(score := ent.get("score"), int | float | Decimal) and math.isfinite(score):
         mention.score = float(score)
     return mention
+
+
+def _whole(offset: Any) -> Any:
+    """After a trip through a data frame, 12 may be 12.0 or "12"."""
+    found = re.fullmatch(r"([0-9]{1,18})(\.0+)?", str(offset))
+    return int(found[1]) if found else offset
 
 
 def write_jsonl(records: Iterable[Record], out: BinaryIO) -> None:

@@ -17,6 +17,7 @@ MAX_LINES_ABOVE_HEADER = 100
 _NO_SEPARATOR = "\0"
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _STILL_OPEN = re.compile(r'"(?:[^"]|"")*+')
+_COMMENT = re.compile(r'[\t,;"]*#')
 
 Lines = Iterator[tuple[str, str]]
 
@@ -52,11 +53,13 @@ def read_table(
     top = []
     for place, line in islice(lines, MAX_LINES_ABOVE_HEADER):
         top.append((place, line))
-        for separator, cells in _readings(line.removeprefix("#")):
+        for separator, cells in _readings(line):
             if is_header(set(map(field_key, cells))):
-                if line.startswith("#"):
-                    lines = (pair for pair in lines if not pair[1].startswith("#"))
-                return Table(place, cells, _rows(lines, separator, cells))
+                rows = lines
+                if any(cell.startswith("# ") for cell in cells):
+                    rows = (pair for pair in lines if not _COMMENT.match(pair[1]))
+                header = [cell.removeprefix("# ") for cell in cells]
+                return Table(place, header, _rows(rows, separator, header))
     filled = [(place, line) for place, line in top if line.strip(SEPARATORS + ' "\n')]
     if not filled:
         raise InputError(f"{source.name}: is empty; {remedy}")
@@ -95,6 +98,11 @@ def _rows(lines: Lines, separator: str, header: list[str]) -> Iterator[tuple[str
             raise InputError(
                 f"{place}: {len(cells)} cells under a header of {width}; put a cell that holds "
                 f"{separator!r} in double quotes"
+            )
+        if len(cells) == 1 < sum(map(bool, header)) and cells[0]:
+            raise InputError(
+                f'{place}: "{cells[0][:40]}" is no row of {width} cells; the file is cut short, or '
+                "has a note that must go"
             )
         if any(cells) and cells != header:
             yield place, (cells + [""] * width)[:width]

@@ -50,6 +50,7 @@ def test_a_table_need_not_quote_what_is_unambiguous(tmp_path, content):
     [
         (CLEAN[:40], "line 2: a quoted cell is cut short"),
         (CLEAN + "9,Iron,up, down\n", "line 5: 4 cells under a header of 3"),
+        (CLEAN + "9", 'line 5: "9" is no row of 3 cells'),
         (CLEAN + ",Iron,up\n", 'line 5: the column "PMID" is empty'),
         (CLEAN.replace("Abstract", "Summary"), "line 1: found no header .*Summary"),
         (CLEAN.replace("Abstract", "Abstract,title"), 'line 1: two columns are named "title"'),

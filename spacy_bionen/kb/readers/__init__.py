@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tqdm import tqdm
-
+from ...bars import progress_bar
 from ...errors import InputError
 from ...parsing.objects import read_json, read_json_lines
 from ...parsing.source import Source, name_of, open_source
@@ -35,7 +34,9 @@ def _chosen(path: Path, selection: Selection, progress: bool) -> Iterator[Entry]
     met: set[str] = set()
     n_read = n_chosen = 0
     entries = _entries(path, selection, progress)
-    for entry in tqdm(entries, f"Reading {name_of(path)}", unit=" concepts", disable=not progress):
+    for entry in progress_bar(
+        "concepts", entries, desc=f"Reading {name_of(path)}", disable=not progress
+    ):
         n_read += 1
         met.update(entry.concept.types)
         if not wanted or is_umls(path) or wanted & {t.casefold() for t in entry.concept.types}:

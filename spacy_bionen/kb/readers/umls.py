@@ -6,8 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from tqdm import tqdm
-
+from ...bars import progress_bar
 from ...errors import InputError
 from ...parsing.source import read_lines, unzipped
 from ..concepts import Concept
@@ -103,8 +102,8 @@ def _find(folder: Path, table: str) -> Path | None:
 def _rows(path: Path | None, table: str, progress: bool) -> Iterator[list[str]]:
     if path is None:
         return
-    for place, line in tqdm(
-        read_lines(path), f"Reading {path}", unit=" rows", disable=not progress
+    for place, line in progress_bar(
+        "rows", read_lines(path), desc=f"Reading {path}", disable=not progress
     ):
         *cells, after = line.strip().split("|")
         if len(cells) == _N_FIELDS[table] and not after:
