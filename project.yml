@@ -26,6 +26,11 @@ vars:
   package: bionen_sci
   version: 0.1.0
   gpu_id: -1
+  # For `paper`: configs of configs/papers/, joined by "+", or "all".
+  paper: all
+  # A folder under assets/, or "own" for the corpus of the system's paper.
+  paper_corpus: own
+  paper_steps: 1000
 
 env:
   mirror: BIONEN_ASSET_MIRROR
@@ -274,3 +279,15 @@ commands:
         python -m scripts.package
         'training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline'
         ${vars.package} ${vars.version}
+
+  - name: paper
+    help: Train and score systems of the two papers; see docs/papers.md
+    script:
+      - >-
+        python -m scripts.papers.run ${vars.paper} ${vars.paper_corpus} '${vars.encoder}'
+        ${vars.paper_steps} ${vars.evaluate_on} --gpu-id ${vars.gpu_id}
+
+  - name: paper-table
+    help: Write the tables of docs/papers.md from the files in metrics/papers/
+    script:
+      - python -m scripts.papers.table

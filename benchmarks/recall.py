@@ -12,7 +12,7 @@ from spacy_bionen.formats.corpus import read_corpus
 from spacy_bionen.jobs.worker import Pipeline
 from spacy_bionen.kb.names import collect_names
 from spacy_bionen.kb.vocabulary import read_vocabulary
-from spacy_bionen.pipeline.linking import find_linker
+from spacy_bionen.pipeline.links import find_linker
 from spacy_bionen.pipeline.phrases import articles, taught_phrases
 from spacy_bionen.training.chunks import read_docs
 

@@ -20,7 +20,7 @@ from spacy_bionen.training.doubts import find_doubts, mention_dictionary
 from .layout import ASSETS, corpus_files, current_ids, parts
 
 
-def main(corpus: str, splits: str, dictionary: Path, output: Path) -> None:
+def main(corpus: str, splits: str, dictionary: Path | None, output: Path) -> None:
     corpus_files(corpus, "test")
     ids = current_ids()
     test_records = read_corpus(sorted(ASSETS.glob("*/test.pubtator")))
@@ -32,7 +32,7 @@ def main(corpus: str, splits: str, dictionary: Path, output: Path) -> None:
             )
             for part in parts(corpus)
         ]
-        if name == "train":
+        if name == "train" and dictionary is not None:
             add_doubts(corpora, Dictionary.from_bytes(dictionary.read_bytes()))
         with replacing(output / f"{name}.spacy") as partial:
             DocBin(store_user_data=True, docs=chain(*corpora)).to_disk(partial)

@@ -9,7 +9,7 @@ from pathlib import Path
 from spacy_bionen.cli.running import run
 from spacy_bionen.errors import InputError
 from spacy_bionen.jobs.worker import Pipeline
-from spacy_bionen.pipeline.linking import find_linker
+from spacy_bionen.pipeline.links import find_linker
 
 from . import fit
 

@@ -41,14 +41,11 @@ def main(
         "name_encoder": name_encoder,
         "kb": kb,
     } | ({"model_labelled": model_labelled} if model_labelled else {})
-    config["paths"].update({key: path.as_posix() for key, path in inputs.items()})
-    config["run"]["steps"] = steps
-    output.mkdir(parents=True, exist_ok=True)
-    config.to_disk(output / "config.cfg", interpolate=False)
+    train(config, inputs, output, steps, gpu_id)
 
-    # A checkpoint serves only the same config on the same data.
-    settings = "".join(map(get_checksum, [output / "config.cfg", *inputs.values()]))
-    checkpoint = output / f"checkpoint-{hashlib.sha256(settings.encode()).hexdigest()[:12]}"
+
+def train(config: Config, inputs: dict[str, Path], output: Path, steps: int, gpu_id: int) -> None:
+    checkpoint = output / f"checkpoint-{settle(config, inputs, output, steps)}"
     done = steps_in_checkpoint(checkpoint)
     if done:
         print(f"Resuming after step {done} of {steps}", flush=True)
@@ -67,8 +64,18 @@ def main(
     checkpoint.unlink(missing_ok=True)
 
 
-def merged_config(overlays: str) -> Config:
-    """An encoder, then any of configs/ablations/, joined by "+"."""
+def settle(config: Config, inputs: dict[str, Path], output: Path, steps: int) -> str:
+    """Write the run's config. What is saved of a run serves only one with the returned hash."""
+    config["paths"].update({key: path.as_posix() for key, path in inputs.items()})
+    config["run"]["steps"] = steps
+    output.mkdir(parents=True, exist_ok=True)
+    config.to_disk(output / "config.cfg", interpolate=False)
+    settings = "".join(map(get_checksum, [output / "config.cfg", *inputs.values()]))
+    return hashlib.sha256(settings.encode()).hexdigest()[:12]
+
+
+def merged_config(overlays: str, paper: str | None = None) -> Config:
+    """An encoder, then any of configs/ablations/, joined by "+"; then one of configs/papers/."""
     encoder, *ablations = parts(overlays)
     config = read_config(CONFIGS / "base.cfg")
     if (path := CONFIGS / "encoders" / f"{encoder}.cfg").is_file():
@@ -77,6 +84,9 @@ def merged_config(overlays: str) -> Config:
         config["components"]["transformer"]["model"]["name"] = encoder
     for name in ablations:
         config = config.merge(read_config(CONFIGS / "ablations" / f"{name}.cfg"))
+    if paper is not None:
+        config["paths"]["encoder"] = config["components"]["transformer"]["model"].get("name")
+        config = config.merge(read_config(CONFIGS / "papers" / f"{paper}.cfg"))
     for section in (config["components"], config["initialize"]["components"]):
         for name in section.keys() - config["nlp"]["pipeline"]:
             del section[name]

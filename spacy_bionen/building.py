@@ -75,9 +75,13 @@ def _listed(given: Any) -> tuple:
 def _linker(model: "File | Language") -> Any:
     import spacy
 
-    from .pipeline.linking import required_linker
+    from .pipeline.linking import Linking
+    from .pipeline.links import required_linker
 
-    return required_linker(spacy.load(str(model)) if isinstance(model, str | PathLike) else model)
+    linker = required_linker(spacy.load(str(model)) if isinstance(model, str | PathLike) else model)
+    if not isinstance(linker, Linking):
+        raise InputError(f"{linker.name} is one of the papers', whose vocabulary is trained in")
+    return linker
 
 
 def _existing(add_to: File, model: "File | Language", linker: Any) -> "KnowledgeBase":

@@ -51,7 +51,7 @@ def link(
         # A fault near the top should not wait for the pipeline to load.
         first = list(islice(rows, ROWS_PER_CALL))
         nlp = Pipeline(model, kb).load()
-        from ..pipeline.linking import required_linker
+        from ..pipeline.links import required_linker
 
         linker = required_linker(nlp)
         linker.max_entities_per_mention, linker.k = top, max(linker.k, top)

@@ -32,7 +32,7 @@ class Pipeline:
         self.check()
         import spacy
 
-        from ..pipeline.linking import required_linker
+        from ..pipeline.links import required_linker
 
         nlp = spacy.load(self.name)
         if self.kb is not None:

@@ -59,7 +59,7 @@ class TokenCNN(nn.Module):
             word = word * (torch.rand_like(word[:, :1]) > WORD_DROPOUT)
         states = self.pieces(pieces, offsets) + word + ending + flags @ self.feature_vectors
         states = nn.functional.dropout(states, DROPOUT, self.training)
-        with mixed_precision(self, states.device):
+        with mixed_precision(self.training, states.device):
             for step, norm, block in zip(self.dilations, self.norms, self.blocks, strict=False):
                 states = states + block(_with_neighbours(norm(states), owners, step))
         return self.norms[-1](states)

@@ -26,6 +26,18 @@ def marginal_nll(
     return (losses if weights is None else losses * weights[answerable]).sum()
 
 
+def arcface(
+    scale: float, margin: float, cosines: torch.Tensor, right: torch.Tensor, weights: torch.Tensor
+) -> torch.Tensor:
+    """Cross-entropy, with `margin` radians added to the angle of each row's `right` column
+    (Deng et al., 2019)."""
+    own = cosines.gather(1, right[:, None]).clamp(-1 + 1e-6, 1 - 1e-6)
+    # Past half a turn the cosine would rise again.
+    widened = (own.acos() + margin).clamp(max=torch.pi).cos()
+    logits = scale * cosines.scatter(1, right[:, None], widened)
+    return torch.nn.functional.cross_entropy(logits, right, reduction="none") @ weights
+
+
 def with_gradient(loss: Callable[..., torch.Tensor], scores: Any, *rest: Any) -> tuple[float, Any]:
     """The value of `loss(scores, *rest)`, and its gradient with respect to the scores."""
     tensor = xp2torch(scores, requires_grad=True)

@@ -3,9 +3,8 @@
 import torch
 
 
-def mixed_precision(module: torch.nn.Module, device: torch.device) -> torch.autocast:
-    is_used = module.training and _has_bfloat16(device)
-    return torch.autocast(device.type, torch.bfloat16, enabled=is_used)
+def mixed_precision(is_wanted: bool, device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=is_wanted and _has_bfloat16(device))
 
 
 def _has_bfloat16(device: torch.device) -> bool:

@@ -81,7 +81,7 @@ class ModuleShim(Shim):
         if all(parameter.grad is None for parameter in parameters):
             return
         if self._optimizer is None:
-            self._optimizer = torch.optim.AdamW(parameters, fused=True)
+            self._optimizer = self._new_optimizer(parameters)
         self._optimizer.param_groups[0].update(
             lr=optimizer.learn_rate * self._learn_rate_factor,
             betas=(optimizer.b1, optimizer.b2),
@@ -89,10 +89,19 @@ class ModuleShim(Shim):
             weight_decay=optimizer.L2,
         )
         if optimizer.grad_clip:
-            torch.nn.utils.clip_grad_norm_(parameters, optimizer.grad_clip)
+            self._clip(parameters, optimizer.grad_clip)
         self._optimizer.step()
         self._optimizer.zero_grad()
         self._derived = {}
+
+    def _new_optimizer(self, parameters: list) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(parameters, fused=True)
+
+    def _clip(self, parameters: list, limit: float) -> None:
+        torch.nn.utils.clip_grad_norm_(parameters, limit)
+
+    def reset_optimizer(self) -> None:
+        self._optimizer = None
 
     def to_device(self, device_type: str, device_id: int) -> None:
         if self.is_built:
@@ -128,6 +137,16 @@ class ModuleShim(Shim):
             self.build(**saved["spec"])
             self._model.load_state_dict(safetensors.torch.load(saved["weights"]))
         return self
+
+
+class SparseShim(ModuleShim):
+    """For a large table with sparse gradients: a step touches only the rows that were used."""
+
+    def _new_optimizer(self, parameters: list) -> torch.optim.Optimizer:
+        return torch.optim.SparseAdam(parameters)
+
+    def _clip(self, parameters: list, limit: float) -> None:
+        """torch has no norm of a sparse gradient, and Adam bounds each step as it is."""
 
 
 def _tensor(array: Any, device: torch.device) -> torch.Tensor:

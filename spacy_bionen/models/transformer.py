@@ -27,6 +27,8 @@ from .shim import ModuleShim, shim_of
 from .windows import SpecialPieces, Windows, cut_windows
 
 PIECES_PER_CALL = 2048
+# By a frozen encoder in training: about 2 GB of MiniLM's vectors, if they are chunks.
+REMEMBERED_DOCUMENTS = 20_000
 # The features start from zero, and this lets them learn faster than the pretrained weights.
 FEATURE_GAIN = 10.0
 
@@ -53,7 +55,7 @@ class FeaturedTransformer(nn.Module):
 
     def forward(self, pieces: torch.Tensor, mask: torch.Tensor, flags: torch.Tensor) -> Any:
         embedded = self.embed(pieces, flags)
-        with mixed_precision(self, pieces.device):
+        with mixed_precision(self.training, pieces.device):
             output = self.encoder(inputs_embeds=embedded, attention_mask=mask)
         return output.last_hidden_state.float()
 
@@ -72,14 +74,19 @@ def build_transformer(
     quantize: bool = True,
     case_features: Model | None = None,
     dictionary_features: Model | None = None,
+    stride: int | None = None,
+    frozen: bool = False,
 ) -> Model[list[Doc], FullTransformerBatch]:
     """`name` is a Hugging Face model or a folder, read at initialization only. With `quantize`,
-    a BERT on a CPU predicts with int8 weights."""
+    a BERT on a CPU predicts with int8 weights. With `stride`, a window starts every so many
+    wordpieces. A `frozen` one does not learn, and in training it encodes each window once."""
     if window < 3:
         raise InputError(f"A window of {window} wordpieces has no room for text: use 3 or more")
+    if stride is not None and not 0 < stride <= window - 2:
+        raise InputError(f"A `stride` of {stride} must be 1 to {window - 2}, or text is skipped")
     return Model(
         "transformer",
-        partial(_forward, window, quantize),
+        partial(_forward, window, stride, quantize, frozen),
         init=partial(_init, name, window),
         layers=[model for model in (case_features, dictionary_features) if model is not None],
         dims={"nO": None},
@@ -88,10 +95,13 @@ def build_transformer(
 
 
 def _init(name: str, window: int, model: Model, X: Any = None, Y: Any = None) -> None:
+    if not shim_of(model).is_built:
+        build_from_pretrained(model, name, window, n_features=initialize_features(model.layers))
+
+
+def build_from_pretrained(model: Model, name: str, window: int, **spec: Any) -> None:
+    """Build the model's `FeaturedTransformer`, with a Hugging Face model's weights."""
     shim = shim_of(model)
-    if shim.is_built:
-        return
-    n_features = initialize_features(model.layers)
     pretrained, tokenizer = load_pretrained(name)
     limit = min(tokenizer.model_max_length, pretrained.config.max_position_embeddings)
     if window > limit:
@@ -108,7 +118,7 @@ def _init(name: str, window: int, model: Model, X: Any = None, Y: Any = None) ->
         config=pretrained.config.to_json_string(),
         tokenizer=tokenizer.backend_tokenizer.to_str(),
         special=asdict(special),
-        n_features=n_features,
+        **spec,
     )
     pretrained.pooler = None
     shim.module.encoder.load_state_dict(pretrained.state_dict())
@@ -116,17 +126,26 @@ def _init(name: str, window: int, model: Model, X: Any = None, Y: Any = None) ->
 
 
 def _forward(
-    window: int, quantize: bool, model: Model, docs: list[Doc], is_train: bool
+    window: int,
+    stride: int | None,
+    quantize: bool,
+    frozen: bool,
+    model: Model,
+    docs: list[Doc],
+    is_train: bool,
 ) -> tuple[FullTransformerBatch, Callable]:
     module = shim_of(model).module
-    windows = [cut_windows(doc, module.splitter, module.special, window) for doc in docs]
+    windows = [cut_windows(doc, module.splitter, module.special, window, stride) for doc in docs]
     flags = [_piece_flags(model, doc, cut) for doc, cut in zip(docs, windows, strict=True)]
     width = model.get_dim("nO")
     states: list[Any] = [model.ops.alloc_f((*cut.pieces.shape, width)) for cut in windows]
     is_fast = quantize and module.feature_vectors.is_cpu and _is_plain_bert(module.encoder.config)
     callback: Callable = _no_gradient
-    if is_fast and not is_train:
-        _encode_in_int8(model, windows, flags, states)
+    encode = _encode_in_int8 if is_fast else partial(_encode_in_torch, is_train=False)
+    if not is_train:
+        encode(model, windows, flags, states)
+    elif frozen:
+        _encode_once(encode, model, windows, flags, states)
     else:
         callback = _encode_in_torch(model, windows, flags, states, is_train)
 
@@ -152,6 +171,24 @@ def _quantized(module: FeaturedTransformer) -> Callable[[numpy.ndarray], numpy.n
     from .int8 import Int8Bert
 
     return Int8Bert(module.encoder)
+
+
+def _remembered_states(module: FeaturedTransformer) -> dict[bytes, Any]:
+    return {}
+
+
+def _encode_once(
+    encode: Callable, model: Model, windows: list[Windows], flags: list, states: list
+) -> None:
+    remembered = shim_of(model).derived(_remembered_states)
+    for cut, own_flags, own_states in zip(windows, flags, states, strict=True):
+        key = cut.pieces.tobytes() + own_flags.astype(bool).tobytes()
+        if key in remembered:
+            own_states[...] = remembered[key]
+            continue
+        encode(model, [cut], [own_flags], [own_states])
+        if len(remembered) < REMEMBERED_DOCUMENTS:
+            remembered[key] = own_states.copy()
 
 
 @one_thread()
@@ -194,9 +231,8 @@ def _encode_in_torch(
 
 def _piece_flags(model: Model, doc: Doc, windows: Windows) -> numpy.ndarray:
     by_token = feature_rows(model.layers, doc, len(doc))
-    flags = numpy.zeros((windows.pieces.size, by_token.shape[1]), "float32")
-    flags[windows.places] = by_token[windows.tokens]
-    return flags.reshape(*windows.pieces.shape, by_token.shape[1])
+    of_no_token = numpy.zeros((1, by_token.shape[1]), "float32")
+    return numpy.concatenate([by_token, of_no_token])[windows.owners]
 
 
 def _calls(windows: list[Windows]) -> Iterator[list[tuple[int, int, int]]]:

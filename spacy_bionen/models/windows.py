@@ -27,29 +27,48 @@ class Windows:
 
     pieces: numpy.ndarray
     lengths: numpy.ndarray
+    # The token of each of `pieces`, or -1.
+    owners: numpy.ndarray
     # For each of the text's pieces in order: its token, and its index in the flattened rows.
     tokens: numpy.ndarray
     places: numpy.ndarray
 
 
-def cut_windows(doc: Doc, splitter: Splitter, special: SpecialPieces, size: int) -> Windows:
-    """Windows of at most `size` pieces that do not overlap, and end with a sentence if they can."""
+def cut_windows(
+    doc: Doc, splitter: Splitter, special: SpecialPieces, size: int, stride: int | None = None
+) -> Windows:
+    """Windows of at most `size` pieces. With no `stride` they do not overlap, and end with a
+    sentence if they can. With one, a piece counts in the window whose middle is nearest."""
     texts = token_texts(doc)
     pieces, tokens = _split_into_pieces(texts, splitter, special.unknown)
-    sentences = sentence_starts(texts, doc.to_array(SPACY).tolist())
+    if stride is None:
+        cuts = _cuts_at_sentences(doc, tokens, size - 2)
+        ranges = list(pairwise(cuts))
+    else:
+        starts = range(0, max(len(pieces) - (size - 2) + stride, bool(pieces)), stride)
+        ranges = [(start, min(start + size - 2, len(pieces))) for start in starts if pieces]
+        cuts = [0, *((end + start) // 2 for (_, end), (start, _) in pairwise(ranges)), len(pieces)]
+    lengths = numpy.array([end - start + 2 for start, end in ranges], int)
+    rows = numpy.full((len(lengths), lengths.max(initial=0)), special.padding)
+    owners = numpy.full(rows.shape, -1)
+    places = numpy.zeros(len(pieces), int)
+    for row, (start, end) in enumerate(ranges):
+        rows[row, : lengths[row]] = [special.first, *pieces[start:end], special.last]
+        owners[row, 1 : lengths[row] - 1] = tokens[start:end]
+        counted = numpy.arange(cuts[row], cuts[row + 1])
+        places[counted] = row * rows.shape[1] + 1 + counted - start
+    return Windows(rows, lengths, owners, tokens, places)
+
+
+def _cuts_at_sentences(doc: Doc, tokens: numpy.ndarray, room: int) -> list[int]:
+    sentences = sentence_starts(token_texts(doc), doc.to_array(SPACY).tolist())
     preferred_cuts = [numpy.searchsorted(tokens, at) for at in (sentences, numpy.unique(tokens))]
     cuts = [0]
-    while cuts[-1] < len(pieces):
-        limit = cuts[-1] + size - 2
+    while cuts[-1] < len(tokens):
+        limit = cuts[-1] + room
         fitting = _last_cut(preferred_cuts, cuts[-1], limit)
-        cuts.append(len(pieces) if limit >= len(pieces) else fitting)
-    lengths = numpy.diff(cuts).astype(int) + 2
-    rows = numpy.full((len(lengths), lengths.max(initial=0)), special.padding)
-    places = numpy.zeros(len(pieces), int)
-    for row, (start, end) in enumerate(pairwise(cuts)):
-        rows[row, : lengths[row]] = [special.first, *pieces[start:end], special.last]
-        places[start:end] = row * rows.shape[1] + numpy.arange(1, lengths[row] - 1)
-    return Windows(rows, lengths, tokens, places)
+        cuts.append(len(tokens) if limit >= len(tokens) else fitting)
+    return cuts
 
 
 def _split_into_pieces(

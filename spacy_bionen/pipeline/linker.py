@@ -24,7 +24,8 @@ from ..models.name_encoder import fingerprint
 from .documents import gold_ids
 from .head import SpanHead, aligned
 from .lessons import fit_rankers
-from .linking import Link, Linking, Settings, unit
+from .linking import Linking, unit
+from .links import Link, Settings
 
 # Of a training mention's concept, so many names join those that the searches find.
 GOLD_NAMES = 4

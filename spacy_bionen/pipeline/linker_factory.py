@@ -5,9 +5,14 @@ from collections.abc import Callable
 from spacy.language import Language
 from thinc.api import Config, Model
 
+from .concept_linker import ConceptLinker
 from .linker import Linker
-from .linking import Linking, Settings
+from .links import BaseLinker, Settings
 from .pretrained import PretrainedLinker
+from .synonym_linker import SynonymLinker
+
+# The papers' models learn in ways of their own.
+_COMPONENT_OF_MODEL = {"synonym_linker": SynonymLinker, "concept_linker": ConceptLinker}
 
 DEFAULT_CONFIG = """
 [linker]
@@ -76,7 +81,7 @@ def make_linker(
     resolve_abbreviations: bool,
     loss_weight: float,
     scorer: Callable | None,
-) -> Linking:
+) -> BaseLinker:
     settings = Settings(
         k=k,
         max_entities_per_mention=max_entities_per_mention,
@@ -94,4 +99,5 @@ def make_linker(
     )
     if pretrained is not None:
         return PretrainedLinker(nlp, name, settings, pretrained, kb, scorer)
-    return Linker(nlp.vocab, model, name, settings, kb, loss_weight, scorer)
+    component = _COMPONENT_OF_MODEL.get(model.name, Linker)
+    return component(nlp.vocab, model, name, settings, kb, loss_weight, scorer)

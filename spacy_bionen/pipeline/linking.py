@@ -1,77 +1,27 @@
 """What `bionen_linker` does with mentions, on a pipeline's shared encoder or on its own."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import minibatch
 from thinc.api import Model
 
-from ..errors import InputError
-from ..formats.names import MAX_NAME_LENGTH
-from ..ids import NIL
 from ..kb.candidates import LabelTypes, Query
 from ..kb.knowledge_base import KnowledgeBase
 from ..models.suggesters import join_spans, split_rows
 from ..threads import one_thread
 from .abbreviations import LongForms
 from .head import token_ranges
+from .links import NAMES_PER_CALL, BaseLinker, Link, find_linker
 from .phrases import merge_queries, queries_of
 from .ranking import Group, Odds, Ranking
 
-# So many of a document's distinct names inform each other, which keeps the time linear.
-NAMES_PER_CALL = 128
 
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class Settings:
-    k: int
-    max_entities_per_mention: int
-    threshold: float
-    nil_threshold: float
-    context_weight: float
-    use_text: bool
-    use_ngrams: bool
-    use_document: bool
-    use_hierarchy: bool
-    split_composites: bool
-    resolve_abbreviations: bool
-    # The config's `labels`. To spaCy, a component's `labels` are those that it predicts.
-    linked_labels: list[str] | None
-    candidates_attribute: str
-
-
-@dataclass
-class Link:
-    ids: list[str]
-    score: float
-    ranking: list[tuple[str, float]]
-
-
-class Linking(Settings):
-    """The settings are attributes, as scispaCy's are, and may be changed at any time."""
-
-    name: str
-
-    def _configure(self, settings: Settings) -> None:
-        if min(settings.k, settings.max_entities_per_mention) < 1:
-            raise InputError(f"{self.name}: `k` and `max_entities_per_mention` must be 1 or more")
-        if not (settings.use_text or settings.context_weight):
-            raise InputError(
-                f"{self.name} has nothing to link by: set `use_text` or `context_weight`"
-            )
-        vars(self).update(vars(settings))
-        self._add_attribute()
-
-    def _add_attribute(self) -> None:
-        if not Span.has_extension(self.candidates_attribute):
-            Span.set_extension(self.candidates_attribute, default=[], force=True)
-
+class Linking(BaseLinker):
     @property
     def kb(self) -> KnowledgeBase:
         raise NotImplementedError
@@ -92,63 +42,16 @@ class Linking(Settings):
         switches = self.use_ngrams, self.use_document, self.use_hierarchy
         return Ranking(self.kb, self.network, self.label_types, self.k, *switches)
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Link]]) -> None:
-        # A process that unpickles the linker never runs its factory.
-        self._add_attribute()
-        for doc, links in zip(docs, scores, strict=True):
-            for ent, link in zip(self._mentions(doc), links, strict=True):
-                # An entity reads its id from its tokens; setting `ent.kb_id_` would be lost.
-                for token in ent:
-                    token.ent_kb_id_ = link.ids[0] if link.ids else NIL
-                ent._.kb_ids = list(link.ids)
-                ent._.kb_score = link.score
-                ent._.set(self.candidates_attribute, list(link.ranking))
-
-    @one_thread()
-    def link_names(self, names: Iterable[str], label: str = "") -> list[dict[str, Any]]:
-        """For each string, with no context: `text`, `kb_id`, `kb_ids`, `name`, `score`, and the
-        ranked `candidates`, each with `kb_id`, `name` and `score`."""
-        if isinstance(names, str):
-            raise InputError(f"Give a list of names, such as [{names[:40]!r}]")
-        names = list(names)
-        for place, name in enumerate(names):
-            if not isinstance(name, str) or len(name) > MAX_NAME_LENGTH:
-                raise InputError(
-                    f"Name {place + 1} ({str(name)[:40]}) must be a string of at most "
-                    f"{MAX_NAME_LENGTH:,} characters"
-                )
+    def _link_texts(self, texts: list[str], label: str) -> list[Link]:
         ranking = replace(self.ranking, use_document=False)
-        links: dict[str, Link] = defaultdict(lambda: Link([], 1.0, []))
-        for batch in minibatch(dict.fromkeys(filter(None, map(str.strip, names))), NAMES_PER_CALL):
-            queries = [Query(text, text, self._known_label(label)) for text in batch]
-            odds = ranking.by_text([Group([query]) for query in queries])
-            odds = ranking.with_splits(queries, odds) if self.split_composites else odds
-            links.update(zip(batch, map(self._decide, odds), strict=True))
-        return [self._described(name, links[name.strip()]) for name in names]
-
-    def _described(self, text: str, link: Link) -> dict[str, Any]:
-        concepts = self.kb.cui_to_entity
-        return {
-            "text": text,
-            "kb_id": link.ids[0] if link.ids else NIL,
-            "kb_ids": list(link.ids),
-            "name": concepts[link.ids[0]].canonical_name if link.ids else None,
-            "score": link.score,
-            "candidates": [
-                {"kb_id": concept_id, "name": concepts[concept_id].canonical_name, "score": score}
-                for concept_id, score in link.ranking
-            ],
-        }
+        queries = [Query(text, text, self._known_label(label)) for text in texts]
+        odds = ranking.by_text([Group([query]) for query in queries])
+        odds = ranking.with_splits(queries, odds) if self.split_composites else odds
+        return list(map(self._decide, odds))
 
     def _known_label(self, label: str) -> str:
         """Another pipeline's "Disease" is the linker's "DISEASE"."""
         return next((own for own in self.label_types if own.lower() == label.lower()), label)
-
-    def _mentions(self, doc: Doc) -> list[Span]:
-        if self.linked_labels is None:
-            return list(doc.ents)
-        wanted = {label.casefold() for label in self.linked_labels}
-        return [ent for ent in doc.ents if ent.label_.casefold() in wanted]
 
     @one_thread()
     def _link(self, docs: list[Doc], mentions: list[list[Span]]) -> list[list[Link]]:
@@ -209,25 +112,10 @@ class Linking(Settings):
         return Link(ranked[: len(ids)], min(1.0, score), ranking[: self.max_entities_per_mention])
 
 
-def find_linkers(nlp: Language) -> list[Linking]:
-    pipes: list[object] = [pipe for _, pipe in nlp.pipeline]
-    return [pipe for pipe in pipes if isinstance(pipe, Linking)]
-
-
-def find_linker(nlp: Language) -> Linking | None:
-    return next(iter(find_linkers(nlp)), None)
-
-
-def required_linker(nlp: Language) -> Linking:
-    if (linker := find_linker(nlp)) is None:
-        raise InputError(f"The pipeline has no bionen_linker: its components are {nlp.pipe_names}")
-    return linker
-
-
 def link_scores(nlp: Language, spans: list[Span]) -> numpy.ndarray | None:
     """What the pipeline's linker, if it has one, would score each span by its text alone."""
     linker = find_linker(nlp)
-    if linker is None:
+    if not isinstance(linker, Linking):
         return None
     ranking = replace(linker.ranking, use_document=False)
     queries, places = merge_queries(queries_of(spans[0].doc, spans))

@@ -22,7 +22,8 @@ from ..kb.knowledge_base import KnowledgeBase
 from ..tokenizer import with_boundaries
 from .abbreviations import definitions_of
 from .linker import Linker
-from .linking import Link, Linking, Settings, find_linker
+from .linking import Linking
+from .links import BaseLinker, Link, Settings, find_linker
 
 FORMAT_VERSION = 1
 # In a host's `meta`, which a loaded pipeline has before its components are made.
@@ -164,7 +165,7 @@ class PretrainedLinker(Linking, Pipe):
 
 def names_before_linker(nlp: Language) -> list[str]:
     """The components that the linker needs, less those that find the entities."""
-    before = takewhile(lambda name: not isinstance(nlp.get_pipe(name), Linking), nlp.pipe_names)
+    before = takewhile(lambda name: not isinstance(nlp.get_pipe(name), BaseLinker), nlp.pipe_names)
     return [name for name in before if "doc.ents" not in nlp.get_pipe_meta(name).assigns]
 
 

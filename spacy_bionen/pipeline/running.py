@@ -15,9 +15,10 @@ from ..formats.records import Mention, Record
 from ..kb.concepts import Concept
 from ..scoring.report import Outcome, score, seen_forms
 from .documents import predicted_mentions, span_of
-from .linking import Linking, find_linker, find_linkers
+from .links import BaseLinker, find_linker, find_linkers
 from .ner import SpanRecognizer
 from .pretrained import names_before_linker
+from .tagger import Tagger
 
 
 def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Record]:
@@ -29,8 +30,8 @@ def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Record]:
         yield replace(record, mentions=[_named(m, linkers) for m in predicted_mentions(doc)])
 
 
-def _named(mention: Mention, linkers: list[Linking]) -> Mention:
-    concepts: Mapping[str, Concept] = ChainMap(*(linker.kb.cui_to_entity for linker in linkers))  # type: ignore[arg-type]
+def _named(mention: Mention, linkers: list[BaseLinker]) -> Mention:
+    concepts: Mapping[str, Concept] = ChainMap(*(linker.kb.cui_to_entity for linker in linkers))
     found = map(concepts.get, mention.ids)
     name, *further = [None if concept is None else concept.canonical_name for concept in found] or [
         None
@@ -70,7 +71,9 @@ class Trial:
     def of(cls, nlp: Language, gold: Sequence[Record]) -> "Trial":
         gold = with_main_ids(nlp, gold)
         marked = {mention.label for record in gold for mention in record.mentions}
-        recognizers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, SpanRecognizer)]
+        recognizers = [
+            pipe for _, pipe in nlp.pipeline if isinstance(pipe, SpanRecognizer | Tagger)
+        ]
         known = {label.upper() for pipe in recognizers for label in pipe.labels} or marked
         if not marked & known:
             raise InputError(

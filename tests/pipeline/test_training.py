@@ -123,7 +123,7 @@ def test_overlays_of_other_encoders_train_with_the_toy_in_their_place(make_nlp, 
     [
         ("minilm", {"paths.dictionary": "gone"}, r"dictionary \(gone\).*run dictionary"),
         ("minilm", {"paths.name_encoder": "gone"}, r"name encoder \(gone\).*run align"),
-        ("minilm", {"paths.kb": "gone"}, "knowledge base gone is missing.*run build-kb"),
+        ("minilm", {"paths.kb": "gone"}, "knowledge base gone is missing.*bionen kb build"),
         ("minilm", {"paths.stand_ins": "gone"}, r"stand-ins \(gone\).*run stand-ins"),
         ("minilm", {"paths.train": "gone"}, r"corpus \(gone\).*run convert"),
         ("minilm", {"components.transformer.model.window": 129}, "128 wordpieces at most"),

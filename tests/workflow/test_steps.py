@@ -60,9 +60,9 @@ def test_nlm_chem_comes_out_of_bioc_by_passage_and_article():
 
     marks = annotation("Chemical", 14, 7) + annotation("OTHER", 22, 4) + annotation("Index", 0, 0)
     documents = "".join(
-        f'<document><id>0</id><passage><infon key="article-id_pmid">{pmid}</infon><offset>0</offset>'
-        f"<text>Title</text></passage><passage><offset>10</offset><text>The lithium pump</text>"
-        f"{marks}</passage></document>"
+        f'<document><id>0</id><passage><infon key="article-id_pmid">{pmid}</infon>'
+        "<offset>0</offset><text>Title</text></passage><passage><offset>10</offset>"
+        f"<text>The lithium pump</text>{marks}</passage></document>"
         for pmid in "12345"
     )
     Path("test.xml").write_text(f"<collection>{documents}</collection>")
