@@ -12,6 +12,7 @@ from ..parsing.objects import Objects, check_surrogates, read_json, read_json_li
 from ..parsing.source import CHUNK, Source, check_size, open_source
 from . import bioc, pubmed
 from .bioc_xml import from_xml
+from .conll import DOCUMENT_START, read_conll
 from .jats import read_article
 from .jsonl import read_object
 from .parquet import read_parquet
@@ -26,6 +27,7 @@ class InputFormat(StrEnum):
     JSON = "json"
     CSV = "csv"
     PUBTATOR = "pubtator"
+    CONLL = "conll"
     XML = "xml"
     DOCBIN = "docbin"
     PARQUET = "parquet"
@@ -38,6 +40,7 @@ _FORMAT_OF_SUFFIX = {
         "json": ".json .biocjson",
         "csv": ".csv .tsv .tab",
         "pubtator": ".pubtator",
+        "conll": ".conll .iob .bio",
         "xml": ".xml .nxml .biocxml",
         "docbin": ".spacy",
         "parquet": ".parquet",
@@ -80,6 +83,8 @@ def records_of(
             return read_rows(source, fields)
         case InputFormat.PUBTATOR:
             return read_pubtator(source, with_mentions)
+        case InputFormat.CONLL:
+            return read_conll(source, with_mentions)
         case InputFormat.XML:
             return _read_xml(source, with_mentions)
         case InputFormat.DOCBIN:
@@ -98,6 +103,8 @@ def format_of(source: Source) -> InputFormat:
             return InputFormat.XML
         if _JSON_START.match(head):
             return InputFormat.JSON
+    if head.lstrip().startswith(DOCUMENT_START):
+        return InputFormat.CONLL
     # The public corpora are PubTator in files named .txt.
     if any(map(TEXT_LINE.match, islice(filter(str.strip, re.split("[\r\n]", head)), 10))):
         return InputFormat.PUBTATOR

@@ -9,6 +9,7 @@ from typing import BinaryIO
 from ..errors import InputError
 from .bioc import write_bioc_json
 from .bioc_xml import write_bioc_xml
+from .conll import write_conll
 from .jsonl import write_jsonl
 from .parquet import import_arrow, write_parquet
 from .pubtator import write_pubtator
@@ -20,6 +21,7 @@ from .tables import write_mentions
 class OutputFormat(StrEnum):
     JSONL = "jsonl"
     PUBTATOR = "pubtator"
+    CONLL = "conll"
     BIOC_XML = "bioc-xml"
     BIOC_JSON = "bioc-json"
     CSV = "csv"
@@ -43,6 +45,7 @@ def _write_docbin(records: Iterable[Record], out: BinaryIO) -> None:
 _WRITERS: dict[OutputFormat, Callable[[Iterable[Record], BinaryIO], None]] = {
     OutputFormat.JSONL: write_jsonl,
     OutputFormat.PUBTATOR: write_pubtator,
+    OutputFormat.CONLL: write_conll,
     OutputFormat.BIOC_XML: write_bioc_xml,
     OutputFormat.BIOC_JSON: write_bioc_json,
     OutputFormat.CSV: partial(write_mentions, ","),

@@ -85,6 +85,17 @@ def test_windows_hold_every_piece_once(encoder, text, size):
     assert set(cut.tokens) == {token.i for token in doc if not token.is_space}
 
 
+@given(n_pieces=st.integers(0, 30), room=st.integers(4, 9), stride=st.integers(1, 4))
+def test_with_a_stride_a_piece_counts_where_it_has_most_context(encoder, n_pieces, room, stride):
+    doc = tokenize(" ".join("abcdefghij"[i % 10] for i in range(n_pieces)))
+    cut = cut_windows(doc, encoder.splitter, encoder.special, room + 2, stride)
+    assert cut.owners.flat[cut.places].tolist() == list(range(n_pieces))
+    assert [row[1] for row in cut.owners] == [stride * row for row in range(len(cut.owners))]
+    for token, place in enumerate(cut.places):
+        offsets = abs(numpy.nonzero(cut.owners == token)[1] - (room + 1) / 2)
+        assert abs(place % cut.pieces.shape[1] - (room + 1) / 2) <= offsets.min() + 2
+
+
 def test_windows_end_with_sentences(encoder):
     doc = tokenize("We saw rats. We saw the old smoker.")
     assert cut_windows(doc, encoder.splitter, encoder.special, 10).lengths.tolist() == [6, 8]
