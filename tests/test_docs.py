@@ -20,15 +20,19 @@ def pages_with(pattern):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
+@pytest.fixture
+def beside_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
 @pages_with("^>>> ")
-def test_python_examples(page):
+def test_python_examples(page, beside_examples):
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
 
 
 @pages_with("^bionen ")
-def test_commands(page, bionen, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
+def test_commands(page, bionen, beside_examples):
     for line in re.findall("^bionen (.*)", page.read_text("utf-8"), re.MULTILINE):
         assert bionen(*shlex.split(line))[0] == 0
 

@@ -32,6 +32,7 @@ def test_an_entry_point_is_the_registered_function(entry):
 @pytest.mark.parametrize(
     ("folder", "forbidden"),
     [
+        ("parsing", {"cli", "pipeline", "models", "kb", "formats"}),
         ("formats", {"cli", "pipeline", "models", "kb"}),
         ("scoring", {"cli", "pipeline", "models", "kb"}),
         ("kb", {"cli", "pipeline", "models"}),
@@ -41,9 +42,10 @@ def test_an_entry_point_is_the_registered_function(entry):
 )
 def test_imports_point_one_way(folder, forbidden):
     imported = {
-        node.module.split(".")[0]
+        (node.module or alias.name).split(".")[0]
         for path in (PACKAGE / folder).glob("*.py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.ImportFrom) and node.level == 2
+        for alias in node.names
     }
     assert imported and not imported & forbidden

@@ -21,8 +21,8 @@ OutputOption = Annotated[
     typer.Option(
         "--output",
         "-o",
-        help="A .jsonl, .pubtator, .xml or .json (BioC), .csv, .tsv, .spacy, .parquet or .html "
-        "file, or a folder for a result per input.",
+        help="A .jsonl, .pubtator, .xml or .json (BioC), .conll, .csv, .tsv, .spacy, .parquet or "
+        ".html file, or a folder for a result per input.",
         show_default="standard output",
     ),
 ]
