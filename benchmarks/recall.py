@@ -12,6 +12,7 @@ from spacy_bionen.formats.corpus import read_corpus
 from spacy_bionen.jobs.worker import Pipeline
 from spacy_bionen.kb.names import collect_names
 from spacy_bionen.kb.vocabulary import read_vocabulary
+from spacy_bionen.pipeline.linker import Linker
 from spacy_bionen.pipeline.links import find_linker
 from spacy_bionen.pipeline.phrases import articles, taught_phrases
 from spacy_bionen.training.chunks import read_docs
@@ -25,7 +26,7 @@ def main(
     """The index keeps no names, so they come from the files that it was built from."""
     nlp = Pipeline(pipeline).load()
     linker = find_linker(nlp)
-    assert linker is not None
+    assert isinstance(linker, Linker)
     kb, embed = linker.kb, linker.network.get_ref("name_encoder").predict
     phrases = map(taught_phrases, articles(read_docs(corpus, nlp.vocab)))
     table, names = collect_names(list(read_vocabulary(vocabulary)), kb.cui_to_entity, phrases)

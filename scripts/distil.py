@@ -9,6 +9,7 @@ from pathlib import Path
 from spacy_bionen.cli.running import run
 from spacy_bionen.errors import InputError
 from spacy_bionen.jobs.worker import Pipeline
+from spacy_bionen.pipeline.linker import Linker
 from spacy_bionen.pipeline.links import find_linker
 
 from . import fit
@@ -32,8 +33,8 @@ def main(
 def take_over(teacher: str, name_encoder: Path) -> Path:
     """Save the teacher's name encoder, and give the folder of its knowledge base."""
     nlp = Pipeline(teacher).load()
-    if (linker := find_linker(nlp)) is None:
-        raise InputError(f'The teacher "{teacher}" has no bionen_linker')
+    if not isinstance(linker := find_linker(nlp), Linker):
+        raise InputError(f'The teacher "{teacher}" has no bionen_linker with a knowledge base')
     name_encoder.parent.mkdir(parents=True, exist_ok=True)
     linker.network.get_ref("name_encoder").to_disk(name_encoder)
     return Path(str(nlp.path)) / linker.name / "kb"

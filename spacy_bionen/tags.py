@@ -25,7 +25,7 @@ def is_tag(tag: str) -> bool:
 
 
 def to_tags(mentions: Iterable[Tagged], n_tokens: int, scheme: Scheme) -> list[str]:
-    first, inner, last, only = _PREFIXES[scheme]
+    first, inner, last, only = tuple(_PREFIXES[scheme])
     tags = [OUTSIDE] * n_tokens
     for start, end, label in mentions:
         prefixes = only if end - start == 1 else first + inner * (end - start - 2) + last

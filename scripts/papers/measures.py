@@ -41,6 +41,8 @@ def _recognized(nlp: Language, gold: Sequence[Record]) -> Iterator[Compared]:
     if not {"bionen_ner", "bionen_tagger"} & set(nlp.pipe_names):
         return
     taggers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Tagger)]
+    wanted: set[tuple]
+    found: set[tuple]
     docs = nlp.pipe((record.text for record in gold), disable=["bionen_linker"])
     for number, (record, doc) in enumerate(zip(gold, docs, strict=True)):
         if all(tagger.tag_weight for tagger in taggers):

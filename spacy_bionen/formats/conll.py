@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, groupby
+from operator import itemgetter
 from typing import BinaryIO, NamedTuple
 
 from .. import tags
@@ -96,8 +97,9 @@ def write_conll(records: Iterable[Record], out: BinaryIO) -> None:
         cuts = {i for i in firsts if not columns[i].startswith("I-")}
         numbers = list(accumulate(i in cuts for i in range(len(doc))))
         out.write(f"{DOCUMENT_START}\t{record.id}\t{tags.OUTSIDE}\n\n".encode())
-        for _, sentence in groupby((t for t in doc if not t.is_space), lambda t: numbers[t.i]):
-            lines = [f"{token.text}\t{columns[token.i]}\n" for token in sentence]
+        rows = ((numbers[t.i], f"{t.text}\t{columns[t.i]}\n") for t in doc if not t.is_space)
+        for _, sentence in groupby(rows, itemgetter(0)):
+            lines = [line for _, line in sentence]
             out.write("".join([*lines, "\n"]).replace("\x00", "\ufffd").encode())
         out.flush()
 
@@ -112,7 +114,8 @@ def _check_writable(record: Record) -> None:
     for m in sorted(record.mentions, key=lambda m: m.start):
         if m.start < end or record.text_of(m).isspace():
             raise InputError(
-                f'{record.place}: CoNLL cannot hold the mention "{record.text_of(m)}" at {m.start}, '
-                "which overlaps another or is white space; remove it, or write JSON Lines"
+                f'{record.place}: CoNLL cannot hold the mention "{record.text_of(m)}" at '
+                f"{m.start}, which overlaps another or is white space; remove it, or write JSON "
+                "Lines"
             )
         end = m.end

@@ -68,7 +68,7 @@ def build_concept_vector_linker(
 ) -> Model:
     """`scale` and `margin` are ArcFace's. Each step learns from the batch's mentions and from
     `names_per_step` names of the vocabulary; the mentions are up-sampled to `corpus_share` of the
-    loss. After the share `overwrite_after` of the steps, if any, concepts take their names' mean."""
+    loss. After the share `overwrite_after` of the steps, concepts take their names' mean."""
     if not 0 <= corpus_share <= 1 or not 0 <= (overwrite_after or 0) < 1:
         raise InputError("`corpus_share` and `overwrite_after` are shares, from 0 to 1")
     parts: dict[str, Any] = {

@@ -36,7 +36,7 @@ def build_transformer_tokens(
     transformer: Model, pieces: Pieces = "mean"
 ) -> Model[list[Doc], list[Floats2d]]:
     """The same over a `spacy_bionen.Transformer.v1` that is not shared."""
-    own = Model("own_transformer", _own_forward, layers=[transformer], dims={"nO": None})
+    own: Model = Model("own_transformer", _own_forward, layers=[transformer], dims={"nO": None})
     return Model(
         "token_vectors",
         partial(_forward, pieces),
@@ -78,7 +78,7 @@ def _pool(
     states = data.model_output.get("last_hidden_state", ops.alloc3f(0, 0, width))
     flat = states.reshape(-1, width)
     places = ops.xp.asarray(data.align.data, "int32").reshape(-1)
-    counts = ops.asarray1i(data.align.lengths)
+    counts: Any = ops.asarray1i(data.align.lengths)
     if pieces == "first":
         places, counts = places[(counts.cumsum() - counts)[counts > 0]], counts.clip(0, 1)
     sources = [places, places - places % max(1, states.shape[1])] if with_cls else [places]

@@ -112,7 +112,8 @@ def _span_mean(
     offsets = numpy.cumsum([0, *map(len, docs)])
     by_doc = zip(split_rows(spans.data, spans, ops), offsets, strict=False)
     starts, ends = numpy.concatenate([own + offset for own, offset in by_doc]).reshape(-1, 2).T
-    rows, lengths = ops.asarray1i(ranges(starts, ends - starts)), ops.asarray1i(ends - starts)
+    lengths = ops.xp.asarray(ends - starts, "int32")
+    rows = ops.xp.asarray(ranges(starts, ends - starts), "int32")
 
     def backprop(d_means: Any) -> Any:
         d_tokens = ops.alloc2f(*tokens.shape)

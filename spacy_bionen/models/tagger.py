@@ -107,4 +107,4 @@ def _averaged(model: TokenVectors, logits: tuple) -> Any:
         return logits[0]
     heads = [head for head in numpy.split(stacked, [model.get_dim("n_tags")], axis=2) if head.size]
     means = [logsumexp(log_softmax(head, axis=2), axis=0, b=1 / len(logits)) for head in heads]
-    return model.ops.asarray2f(numpy.hstack(means))
+    return model.ops.xp.asarray(numpy.hstack(means), "float32")

@@ -65,8 +65,8 @@ def read_table(
         raise InputError(f"{source.name}: is empty; {remedy}")
     place, first = filled[0]
     for separator, cells in _readings(first):
-        if header := header_for(cells):
-            return Table(place, header, _rows(chain(top, lines), separator, header))
+        if implied := header_for(cells):
+            return Table(place, implied, _rows(chain(top, lines), separator, implied))
     raise InputError(f'{place}: found no header from "{first.strip()[:100]}" on; {remedy}')
 
 

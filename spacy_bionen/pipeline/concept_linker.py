@@ -62,7 +62,8 @@ class ConceptLinker(LexiconLinker):
         return [self._link_texts(self._texts(doc, self._mentions(doc)), "") for doc in docs]
 
     def _link_texts(self, texts: list[str], label: str) -> list[Link]:
-        distinct, links = list(dict.fromkeys(texts)), []
+        distinct = list(dict.fromkeys(texts))
+        links: list[Link] = []
         for at in range(0, len(distinct), NAMES_PER_CALL):
             vectors = self.model.predict(
                 list(map(self.normalize, distinct[at : at + NAMES_PER_CALL]))
@@ -79,8 +80,8 @@ class ConceptLinker(LexiconLinker):
     def _backpropagate(self, examples: list[Example]) -> float:
         attrs = self.model.attrs
         if attrs["steps"] == attrs["overwrite_at"]:
-            names, classes = zip(*self._listed, strict=True)
-            overwrite(self.model, list(names), numpy.array(classes))
+            names, numbers = zip(*self._listed, strict=True)
+            overwrite(self.model, list(names), numpy.array(numbers))
         attrs["steps"] += 1
         taught = [pair for example in examples for pair in self._taught(example)]
         listed = random.choices(self._listed, k=attrs["names_per_step"])

@@ -37,6 +37,8 @@ class SynonymLinker(LexiconLinker):
     """Half of a mention's `k` candidates are the nearest by the sparse score, half by the dense.
     Training searches the vocabulary's names, and prediction the training mentions too."""
 
+    _vectors: numpy.ndarray | None
+
     @staticmethod
     def normalize(text: str) -> str:
         return " ".join(words(text))
@@ -80,7 +82,7 @@ class SynonymLinker(LexiconLinker):
         super()._set_lexicon(lexicon)
         self._tfidf = CharacterTfidf(lexicon.names)
         self._sparse_nearest: dict[tuple[range, int, str], numpy.ndarray] = {}
-        self._vectors: numpy.ndarray | None = None
+        self._vectors = None
         self._steps_since_refresh = 0
 
     def _name_vectors(self, max_age: int = 0) -> numpy.ndarray:

@@ -136,7 +136,8 @@ class Tagger(SpanHead):
         for concept, run in groupby(logits.argmax(axis=1)):
             start, end = end, end + len(list(run))
             if concept:
-                yield start, end, *self.cfg["concepts"][concept]
+                label, ids = self.cfg["concepts"][concept]
+                yield start, end, label, ids
 
     def _concept_of(self, logits: numpy.ndarray, label: str) -> tuple[str, float]:
         """The label's likeliest ids over a mention's tokens, and their mean probability."""
