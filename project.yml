@@ -31,6 +31,9 @@ vars:
   # A folder under assets/, or "own" for the corpus of the system's paper.
   paper_corpus: own
   paper_steps: 1000
+  # For `index`: a trained pipeline's name or folder, and a config of configs/indexers/.
+  pipeline: en_bionen_sci
+  indexer: ranker
 
 env:
   mirror: BIONEN_ASSET_MIRROR
@@ -133,6 +136,24 @@ assets:
     checksum: 57b18de4835c743c817b5ef6898379f7
     made_from: assets/downloads/pubmed26n0500.xml.gz
     extra${env.mirror}: true
+  - dest: assets/indexing/train.jsonl.gz
+    url: ${env.mirror}/indexing/train.jsonl.gz
+    checksum: 52799480420436c2ccd2120603fdd549
+    made_from: assets/downloads/pubmed26n0500.xml.gz
+    split: train
+    extra${env.mirror}: true
+  - dest: assets/indexing/dev.jsonl.gz
+    url: ${env.mirror}/indexing/dev.jsonl.gz
+    checksum: 81f6851cf4f77f69710cb99f4d734372
+    made_from: assets/downloads/pubmed26n0500.xml.gz
+    split: dev
+    extra${env.mirror}: true
+  - dest: assets/indexing/test.jsonl.gz
+    url: ${env.mirror}/indexing/test.jsonl.gz
+    checksum: 754b65ada5f74df9e3278ef69a8b5ec9
+    made_from: assets/downloads/pubmed26n0500.xml.gz
+    split: test
+    extra${env.mirror}: true
   - dest: assets/retired_ids.tsv
     url: ${env.mirror}/vocab/mesh_retired_ids.tsv
     checksum: fcaa202c9d41ce8aaa27ddee800a3e99
@@ -142,6 +163,7 @@ workflows:
   train: [assets, vocabulary, dictionary, stand-ins, convert, align, build-kb, fit]
   all: [assets, vocabulary, dictionary, stand-ins, convert, align, build-kb, fit, evaluate, package]
   small: [assets, dictionary, stand-ins, convert, label, distil]
+  indexing: [headings, index]
 
 commands:
   - name: assets
@@ -278,6 +300,28 @@ commands:
       - >-
         python -m scripts.package
         'training/${vars.corpus}/${vars.splits}/${vars.vocabulary}/${vars.encoder}/pipeline'
+        ${vars.package} ${vars.version}
+
+  - name: headings
+    help: Write the indexer's table of MeSH's chemical headings
+    script:
+      - python -m scripts.assets mesh
+      - python -m scripts.indexing.headings corpus/mesh.headings '${vars.name_embeddings}'
+    outputs: [corpus/mesh.headings]
+
+  - name: index
+    help: Give a pipeline an indexer that learns from its links, and score it; see docs/indexing.md
+    script:
+      - python -m scripts.assets indexing
+      - >-
+        python -m scripts.indexing.fit '${vars.pipeline}' ${vars.indexer} corpus/mesh.headings
+        'training/indexing/${vars.pipeline}/${vars.indexer}' ${vars.evaluate_on}
+
+  - name: package-indexed
+    help: Write what `index` made to packages/ as a distribution
+    script:
+      - >-
+        python -m scripts.package 'training/indexing/${vars.pipeline}/${vars.indexer}'
         ${vars.package} ${vars.version}
 
   - name: paper

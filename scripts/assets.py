@@ -66,6 +66,9 @@ def unpacked(download: Path, asset: dict[str, str]) -> bytes:
     try:
         if download.name.startswith("desc"):
             return gzip.compress("".join(entry_term_table(download)).encode(), mtime=0)
+        if "split" in asset:
+            lines = pubmed.indexed_lines(download, asset["split"])
+            return gzip.compress("".join(lines).encode(), mtime=0)
         if download.name.startswith("pubmed"):
             return gzip.compress("".join(pubmed.abstract_lines(download)).encode(), mtime=0)
         if "articles" in asset:

@@ -1,17 +1,21 @@
 import json
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..formats.corpus import read_corpus, read_retired_ids
+from ..formats.corpus import read_corpus, read_parents, read_retired_ids
+from ..formats.records import Fields, whole_articles
 from ..formats.report import write_marked
 from ..installed import DEFAULT_PIPELINE
 from ..jobs.inputs import Reading, list_inputs
 from ..jobs.worker import Pipeline
 from ..scoring.mistakes import marked_mistakes
 from ..scoring.tables import format_report
-from .options import InputFormatOption, KbOption, ModelOption, check_output, open_output
+from . import options
+from .options import check_output, open_output
 
 
 def evaluate(
@@ -22,8 +26,8 @@ def evaluate(
             "--output", "-o", help="Write the errors to an .html file, or the scores as JSON."
         ),
     ] = None,
-    model: ModelOption = DEFAULT_PIPELINE,
-    kb: KbOption = None,
+    model: options.ModelOption = DEFAULT_PIPELINE,
+    kb: options.KbOption = None,
     train: Annotated[
         list[Path] | None,
         typer.Option(help="A file that the pipeline learned from, to tell seen from unseen."),
@@ -31,23 +35,42 @@ def evaluate(
     retired_ids: Annotated[
         Path | None, typer.Option(help="A table of old and current ids, to map the gold ids.")
     ] = None,
-    input_format: InputFormatOption = None,
+    input_format: options.InputFormatOption = None,
+    text_field: options.TextFieldOption = None,
+    id_field: options.IdFieldOption = None,
+    index_field: Annotated[
+        str, typer.Option(help="The field or column with a document's MeSH headings.")
+    ] = Fields().headings,
+    join_passages: Annotated[
+        bool, typer.Option(help="Read records that follow each other under one id as one text.")
+    ] = False,
+    parents: Annotated[
+        Path | None,
+        typer.Option(
+            help="A JSON table of each id's parents, for the approximate ids.",
+            show_default="the knowledge base's",
+        ),
+    ] = None,
 ) -> None:
     """Score a pipeline on an annotated corpus."""
     gold, train = _files(gold), _files(train or [])
     for path in output or []:
-        check_output(path, [*gold, *train, *filter(None, [retired_ids])])
-    records = read_corpus(gold, read_retired_ids(retired_ids) if retired_ids else {}, input_format)
-    training = read_corpus(train, input_format=input_format) if train else None
+        check_output(path, [*gold, *train, *filter(None, [retired_ids, parents])])
+    fields = replace(options.fields_of(text_field, id_field), headings=index_field)
+    current_ids = read_retired_ids(retired_ids) if retired_ids else {}
+    by_file = [read_corpus([path], current_ids, input_format, fields) for path in gold]
+    records = list(chain(*(map(whole_articles, by_file) if join_passages else by_file)))
+    training = read_corpus(train, None, input_format, fields) if train else None
+    hierarchy = read_parents(parents) if parents else None
     nlp = Pipeline(model, kb).load()
     from ..pipeline import running
 
-    trial = running.Trial.of(nlp, records)
+    trial = running.Trial.of(nlp, records, hierarchy)
     report = trial.scores(training)
     print(format_report(report))
     if unscored := report["unscored_labels"]:
         print(f"\nNot scored, as the corpus or the pipeline lacks them: {', '.join(unscored)}")
-    if training is None:
+    if training is None and trial.labels:
         print("\nFor seen and unseen mentions apart, give the training files with --train.")
     for path in output or []:
         with open_output(path) as out:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from ..errors import InputError
 from ..ids import split_ids
 from ..parsing.source import check_size, field_key
-from .records import Mention, Passage, Record
+from .records import Heading, Mention, Passage, Record
 
 # Where a JSON file lists its documents.
 LIST_KEYS = ("documents", "PubTator3")
@@ -19,6 +19,8 @@ COLLECTION = {"source": "spacy-bionen", "date": "", "key": ""}
 _ID_KEYS = ("identifier", "mesh", "conceptid", "kbid", "cui", "omim", "ncbigene", "normalizedid")
 # BioC's tools expect these types. The label that one stands for goes into an infon of its own.
 _TYPE_OF_LABEL = {"CHEMICAL": "Chemical", "DISEASE": "Disease"}
+# BioCreative VII's type for a heading of the whole article.
+_HEADING_TYPE = "MeSH_Indexing_Chemical"
 _KNOWN_KEYS = {*_ID_KEYS, "type", "spacylabel", "name", "score", "compositerole"}
 
 Part = dict[str, Any]
@@ -97,6 +99,14 @@ def _fits(part: Part, offset: int) -> bool:
 
 def _add_mention(annotation: Part, passage: Passage, record: Record) -> None:
     infons = {field_key(key): value for key, value in _infons(annotation).items()}
+    ids = split_ids(next((infons[key] for key in _ID_KEYS if infons.get(key)), ""))
+    name, score = infons.get("name"), None
+    with suppress(KeyError, ValueError):
+        score = float(infons["score"])
+    if field_key(infons.get("type", "")) == field_key(_HEADING_TYPE):
+        headings = [Heading(i, name or infons.get("entryterm"), score) for i in ids]
+        record.headings = [*(record.headings or []), *headings]
+        return
     ranges = [
         (start := int(location["offset"]) - passage.shift, start + int(location["length"]))
         for location in annotation.get("locations") or []
@@ -114,12 +124,8 @@ def _add_mention(annotation: Part, passage: Passage, record: Record) -> None:
     if len(ranges) > 1:
         record.left_out["gaps within mentions"] += 1
     text = annotation.get("text") if len(ranges) == 1 else None
-    ids = next((infons[key] for key in _ID_KEYS if infons.get(key)), "")
-    mention = Mention(*_located(start, end, text, passage, record), label, split_ids(ids))
-    mention.name = infons.get("name")
-    with suppress(KeyError, ValueError):
-        mention.score = float(infons["score"])
-    record.mentions.append(mention)
+    start, end = _located(start, end, text, passage, record)
+    record.mentions.append(Mention(start, end, label, ids, name, score))
     record.left_out.update(f'infons "{key}"' for key in infons.keys() - _KNOWN_KEYS)
 
 
@@ -167,7 +173,25 @@ def to_document(record: Record) -> Part:
         is_held = at >= 0 and mention.end <= passages[at].end
         owner, shift = (parts[at], passages[at].shift) if is_held else (document, 0)
         owner["annotations"].append(_to_annotation(mention, str(number), shift, record))
+    for number, heading in enumerate(record.headings or [], len(record.mentions)):
+        parts[0]["annotations"].append(_heading_annotation(heading, number, parts[0]["offset"]))
     return document
+
+
+def _heading_annotation(heading: Heading, number: int, offset: int) -> Part:
+    """It has no text. BioC's validators need a location all the same."""
+    infons = {
+        "type": _HEADING_TYPE,
+        "identifier": heading.id,
+        "entry_term": heading.name,
+        "score": heading.score,
+    }
+    return {
+        "id": str(number),
+        "infons": _infons({"infons": infons}),
+        "text": "",
+        "locations": [{"offset": offset, "length": 0}],
+    }
 
 
 def _plain_passages(record: Record) -> Iterator[Passage]:

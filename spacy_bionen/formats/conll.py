@@ -83,6 +83,7 @@ def write_conll(records: Iterable[Record], out: BinaryIO) -> None:
 
     tokenize = create_tokenizer()(spacy.blank("en"))
     for record in records:
+        record.leave_out_headings()
         _check_writable(record)
         doc = with_boundaries(tokenize(record.text), [(m.start, m.end) for m in record.mentions])
         columns = [f"{tags.OUTSIDE}\t{tags.OUTSIDE}"] * len(doc)

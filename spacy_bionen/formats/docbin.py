@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..ids import ID_SEPARATOR, NIL
 from ..parsing.source import Source
 from ..tokenizer import create_tokenizer, with_boundaries
-from .records import Mention, Passage, Record
+from .records import Heading, Mention, Passage, Record
 
 GOLD_SPANS_KEY = "sc"
 # In `doc.user_data`, beside "id": what a record has and a document has no place for.
@@ -50,7 +50,11 @@ def _annotated(doc: Doc, record: Record) -> Doc:
         m = ents[ent]
         ranking = list(zip(m.candidates, m.candidate_scores, strict=True))
         for name, value in ("kb_ids", list(m.ids)), ("kb_score", m.score), ("kb_ents", ranking):
-            doc.user_data[_key(name, ent)] = value
+            doc.user_data[extension_key(name, ent)] = value
+    if sections := record.sections():
+        doc.user_data[extension_key("bionen_sections")] = sections
+    if record.headings is not None:
+        doc.user_data[extension_key("mesh_index")] = [(h.id, h.score) for h in record.headings]
     doc.user_data["id"] = record.id
     doc.user_data[_LAYOUT] = {
         "version": _LAYOUT_VERSION,
@@ -58,13 +62,15 @@ def _annotated(doc: Doc, record: Record) -> Doc:
         "passages": list(map(asdict, record.passages)),
         "infons": record.infons,
         "links": [(m.name, m.score) for m in record.mentions],
+        "heading_names": {heading.id: heading.name for heading in record.headings or []},
     }
     return doc
 
 
-def _key(extension: str, span: Span) -> Any:
-    """Where spaCy keeps `span._.extension`, which need not be registered here."""
-    return "._.", extension, span.start_char, span.end_char
+def extension_key(extension: str, span: Span | None = None) -> Any:
+    """Where spaCy keeps `span._.extension`, or the document's. It need not be registered here."""
+    edges = (None, None) if span is None else (span.start_char, span.end_char)
+    return "._.", extension, *edges
 
 
 def read_docbin(source: Source, with_mentions: bool) -> Iterator[Record]:
@@ -82,6 +88,8 @@ def _record(doc: Doc, number: int, place: str, with_mentions: bool) -> Record:
     layout: Any = doc.user_data.get(_LAYOUT, {})
     if layout.get("version", 0) > _LAYOUT_VERSION:
         raise InputError(f"{place}: was written by a later release; upgrade spacy-bionen")
+    index = doc.user_data.get(extension_key("mesh_index")) if with_mentions else None
+    names = layout.get("heading_names", {})
     return Record(
         str(doc.user_data.get("id", number)),
         doc.text,
@@ -90,6 +98,7 @@ def _record(doc: Doc, number: int, place: str, with_mentions: bool) -> Record:
         [Passage(**passage) for passage in layout.get("passages", [])],
         layout.get("infons", {}),
         place,
+        headings=None if index is None else [Heading(i, names.get(i), score) for i, score in index],
     )
 
 
@@ -102,8 +111,8 @@ def _mentions(doc: Doc, links: list) -> list[Mention]:
         ids = [part for part in span.kb_id_.split(ID_SEPARATOR) if part not in ("", NIL)]
         mention = Mention(span.start_char, span.end_char, span.label_, tuple(ids))
         if not is_gold:
-            mention.ids = tuple(doc.user_data.get(_key("kb_ids", span)) or ids)
-            mention.score = doc.user_data.get(_key("kb_score", span))
+            mention.ids = tuple(doc.user_data.get(extension_key("kb_ids", span)) or ids)
+            mention.score = doc.user_data.get(extension_key("kb_score", span))
         mentions.append(mention)
     if len(links) == len(mentions):
         for mention, link in zip(mentions, links, strict=True):

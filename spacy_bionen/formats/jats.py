@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from ..errors import InputError
 from ..parsing.elements import Element, single_spaced, text_of
-from .records import Passage, Record
-
-BETWEEN_PASSAGES = "\n\n"
+from .records import BETWEEN_PASSAGES, Passage, Record
 
 # Each of these starts a passage. Any other element is inline.
 _BLOCKS = re.compile(

@@ -8,9 +8,9 @@ from decimal import Decimal
 from typing import Any, BinaryIO
 
 from ..errors import InputError
-from ..ids import NIL, to_curie
+from ..ids import NIL, split_ids, to_curie
 from ..parsing.source import field_key
-from .records import Fields, Mention, Record, titled
+from .records import Fields, Heading, Mention, Record, section_at, titled
 
 
 def read_object(
@@ -39,7 +39,23 @@ def read_object(
         if not isinstance(ents := value_of("ents", []), list):
             raise InputError(f'{place}: "ents" must be a list')
         record.mentions = [_read_mention(ent, record) for ent in ents]
+        if (headings := value_of(fields.headings)) is not None:
+            record.headings = read_headings(headings, f'{place}: "{fields.headings}"')
     return record
+
+
+def read_headings(given: Any, place: str) -> list[Heading]:
+    """A list of ids or of objects with a "kb_id", or the ids in one string."""
+    headings = []
+    for item in given if isinstance(given, list) else [given]:
+        match item:
+            case str(ids):
+                headings += map(Heading, split_ids(ids))
+            case {"kb_id": str(heading_id)}:
+                headings.append(Heading(to_curie(heading_id), *_name_and_score(item)))
+            case _:
+                raise InputError(f'{place} must list ids, or objects with a "kb_id", unlike {item}')
+    return headings
 
 
 def _read_mention(ent: Any, record: Record) -> Mention:
@@ -63,12 +79,15 @@ def _read_mention(ent: Any, record: Record) -> Mention:
     ids = ent.get("kb_ids", [ent.get("kb_id") or NIL])
     if not isinstance(ids, list) or not all(isinstance(item, str) for item in ids):
         raise InputError(f'{record.place}: "kb_id" must be a string, and "kb_ids" a list of them')
-    mention = Mention(start, end, label, tuple(to_curie(item) for item in ids if item != NIL))
-    if isinstance(name := ent.get("name"), str):
-        mention.name = name
-    if isinstance(score := ent.get("score"), int | float | Decimal) and math.isfinite(score):
-        mention.score = float(score)
-    return mention
+    ids = tuple(to_curie(item) for item in ids if item != NIL)
+    section = ent["section"] if isinstance(ent.get("section"), str) else None
+    return Mention(start, end, label, ids, *_name_and_score(ent), section=section)
+
+
+def _name_and_score(given: dict[str, Any]) -> tuple[str | None, float | None]:
+    name, score = given.get("name"), given.get("score")
+    is_number = isinstance(score, int | float | Decimal) and math.isfinite(score)
+    return name if isinstance(name, str) else None, float(given["score"]) if is_number else None
 
 
 def _whole(offset: Any) -> Any:
@@ -88,6 +107,7 @@ def write_objects(objects: Iterable[dict[str, Any]], out: BinaryIO) -> None:
 
 
 def output_fields(record: Record) -> dict[str, Any]:
+    sections = record.sections()
     ents = [
         {
             "start": mention.start,
@@ -98,7 +118,14 @@ def output_fields(record: Record) -> dict[str, Any]:
             "kb_ids": mention.ids,
             "name": mention.name,
             "score": mention.score,
+            "section": mention.section or section_at(sections, mention.start),
         }
         for mention in record.mentions
     ]
-    return {"id": record.id, "text": record.text, "ents": ents}
+    fields: dict[str, Any] = {"id": record.id, "text": record.text, "ents": ents}
+    if record.headings is not None:
+        fields["mesh_index"] = [
+            {"kb_id": heading.id, "name": heading.name, "score": heading.score}
+            for heading in record.headings
+        ]
+    return fields

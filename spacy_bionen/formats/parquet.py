@@ -44,8 +44,11 @@ def write_parquet(records: Iterable[Record], out: BinaryIO) -> None:
         "kb_ids": arrow.list_(text),
         "name": text,
         "score": arrow.float64(),
+        "section": text,
     }
-    schema = arrow.schema({"id": text, "text": text, "ents": arrow.list_(arrow.struct(ent))})
+    heading = {key: ent[key] for key in ("kb_id", "name", "score")}
+    ents, headings = (arrow.list_(arrow.struct(fields)) for fields in (ent, heading))
+    schema = arrow.schema({"id": text, "text": text, "ents": ents, "mesh_index": headings})
     rows = map(output_fields, records)
     with arrow.parquet.ParquetWriter(out, schema) as writer:
         while group := list(islice(rows, ROWS_PER_GROUP)):

@@ -1,8 +1,9 @@
-"""PubMed's XML: each citation's title and abstract."""
+"""PubMed's XML: each citation's title, abstract and chemical headings."""
 
 from ..errors import InputError
+from ..ids import to_curie
 from ..parsing.elements import Element, text_of
-from .records import Record, titled
+from .records import Heading, Record, titled
 
 TAGS = ("PubmedArticle", "PubmedBookArticle")
 
@@ -15,7 +16,10 @@ def read_citation(citation: Element, place: str) -> Record:
     paths = ("ArticleTitle", "VernacularTitle", "BookTitle")
     title = next(filter(None, (text_of(citation.find(f".//{path}")) for path in paths)), "")
     abstract = " ".join(filter(None, map(_labelled, citation.iter("AbstractText"))))
-    return titled(pmid, [title, abstract], place)
+    record = titled(pmid, [title, abstract], place)
+    if substances := citation.findall("*/ChemicalList/Chemical/NameOfSubstance[@UI]"):
+        record.headings = [Heading(to_curie(own.get("UI")), text_of(own)) for own in substances]
+    return record
 
 
 def _labelled(section: Element) -> str:

@@ -99,6 +99,7 @@ def _without_quotes(text: str) -> list[str]:
 
 def write_pubtator(records: Iterable[Record], out: BinaryIO) -> None:
     for record in records:
+        record.leave_out_headings()
         out.write("".join(_lines(record)).encode())
         out.flush()
 

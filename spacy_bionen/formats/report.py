@@ -55,7 +55,7 @@ def write_marked(
             for mark in marks:
                 colours.setdefault(mark.kind.upper(), len(colours) % N_COLOURS)
             _count(marks, tallies)
-            body.write(page.document(record.id, _runs(record, marks), colours).encode())
+            body.write(page.document(record, _runs(record, marks), colours).encode())
         concepts = sorted(tallies.values(), key=lambda tally: (-tally.kinds.total(), tally.id))
         out.write(page.start(title, n_documents, kinds, concepts, colours).encode())
         body.seek(0)

@@ -1,9 +1,9 @@
 """A set of hashed names, each with the branches of the vocabulary in which it stands."""
 
 import hashlib
+import struct
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
 
 import numpy
 
@@ -16,19 +16,19 @@ FORMAT_VERSION = 1
 _KEY_MASK = 2**40 - 1
 _BASE = 0x9E3779B97F4A7C15
 # Few spans are names. A bit for each ending of a key spares the rest a search.
-_FILTER_BYTES = 2**22
+_FILTER_BYTES_PER_KEY = 2
 
 
 @lru_cache(maxsize=2**16)
-def _polynomial(text: str) -> tuple[int, int, int]:
+def _polynomial(text: str) -> bytes:
     """The hash of the text's words, the factor by which they shift a hash before them, and the
-    factor's inverse."""
+    factor's inverse. As bytes, which join into an array far faster than integers do."""
     value, factor = 0, 1
     for word in words(text):
         digest = hashlib.blake2b(singular(word).encode(), digest_size=5).digest()
         value = (value * _BASE + int.from_bytes(digest, "little")) & _KEY_MASK
         factor = factor * _BASE & _KEY_MASK
-    return value, factor, _inverse(factor)
+    return struct.pack("3Q", value, factor, _inverse(factor))
 
 
 @lru_cache
@@ -36,18 +36,52 @@ def _inverse(factor: int) -> int:
     return pow(factor, -1, _KEY_MASK + 1)
 
 
-def _filter_bits(keys: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
-    signed = keys.astype("int64")
-    return signed >> 3 & _FILTER_BYTES - 1, (1 << (signed & 7)).astype("uint8")
+def key_of(name: str) -> int:
+    return struct.unpack("3Q", _polynomial(name))[0]
+
+
+class HashedNames:
+    def __init__(self, keys: numpy.ndarray) -> None:
+        """`keys` come from `key_of`, and rise."""
+        self.keys = keys
+        self._filter = numpy.zeros(_FILTER_BYTES_PER_KEY << len(keys).bit_length(), "uint8")
+        numpy.bitwise_or.at(self._filter, *self._filter_bits(keys))
+
+    def _filter_bits(self, keys: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+        signed = keys.astype("int64")
+        return signed >> 3 & len(self._filter) - 1, (1 << (signed & 7)).astype("uint8")
+
+    def find(
+        self, tokens: Sequence[str], starts: numpy.ndarray, ends: numpy.ndarray
+    ) -> tuple[numpy.ndarray, numpy.ndarray]:
+        """Which spans of the tokens are names, and their places among the keys."""
+        # Possessives are dropped from a name, but come as a token of their own in a text.
+        texts = tokens
+        if "'" in tokens or "’" in tokens:
+            texts = [
+                "" if token in ("s", "S") and i and tokens[i - 1] in ("'", "’") else token
+                for i, token in enumerate(tokens)
+            ]
+        parts = numpy.frombuffer(b"".join(map(_polynomial, texts)), "uint64")
+        values, factors, inverses = parts.reshape(-1, 3).T
+        # With each token's shift undone, a span's hash is a difference of two running sums.
+        unshifted = values * inverses.cumprod()
+        sums = unshifted.cumsum()
+        last = ends - 1
+        keys = factors.cumprod()[last] * (sums[last] - (sums - unshifted)[starts]) & _KEY_MASK
+        at, bits = self._filter_bits(keys)
+        rows = numpy.flatnonzero(self._filter.take(at) & bits)
+        rows = rows[(values[starts[rows]] != 0) & (values[last[rows]] != 0)]
+        places = numpy.searchsorted(self.keys, keys[rows]).clip(max=len(self.keys) - 1)
+        is_name = self.keys[places] == keys[rows]
+        return rows[is_name], places[is_name]
 
 
 class Dictionary:
     def __init__(self, branches: list[str], keys: numpy.ndarray, masks: numpy.ndarray) -> None:
         self.branches = branches
-        self._keys = keys
+        self._names = HashedNames(keys)
         self._masks = masks
-        self._filter = numpy.zeros(_FILTER_BYTES, "uint8")
-        numpy.bitwise_or.at(self._filter, *_filter_bits(keys))
 
     @classmethod
     def build(cls, names: Iterable[tuple[str, str]]) -> "Dictionary":
@@ -55,7 +89,7 @@ class Dictionary:
         bits: dict[str, int] = {}
         masks = {0: 0}
         for name, branch in names:
-            key = _polynomial(name)[0]
+            key = key_of(name)
             masks[key] = masks.get(key, 0) | bits.setdefault(branch, 1 << len(bits))
         if len(bits) > 16:
             raise InputError(f"A dictionary holds up to 16 branches, not {len(bits)}: merge some")
@@ -67,34 +101,16 @@ class Dictionary:
         self, tokens: Sequence[str], starts: numpy.ndarray, ends: numpy.ndarray
     ) -> numpy.ndarray:
         """Whether each span of the tokens is a name, by branch. Marks inside a span are ignored."""
-        # Possessives are dropped from a name, but come as a token of their own in a text.
-        texts = tokens
-        if "'" in tokens or "’" in tokens:
-            texts = [
-                "" if token in ("s", "S") and i and tokens[i - 1] in ("'", "’") else token
-                for i, token in enumerate(tokens)
-            ]
-        parts = numpy.fromiter(chain.from_iterable(map(_polynomial, texts)), "uint64")
-        values, factors, inverses = parts.reshape(-1, 3).T
-        # With each token's shift undone, a span's hash is a difference of two running sums.
-        unshifted = values * inverses.cumprod()
-        sums = unshifted.cumsum()
-        last = ends - 1
-        keys = factors.cumprod()[last] * (sums[last] - (sums - unshifted)[starts]) & _KEY_MASK
-        at, bits = _filter_bits(keys)
-        rows = numpy.flatnonzero(self._filter.take(at) & bits)
-        rows = rows[(values[starts[rows]] != 0) & (values[last[rows]] != 0)]
-        places = numpy.searchsorted(self._keys, keys[rows]).clip(max=len(self._keys) - 1)
-        masks = self._masks[places] * (self._keys[places] == keys[rows])
+        rows, places = self._names.find(tokens, starts, ends)
         found = numpy.zeros((len(starts), len(self.branches)), bool)
-        found[rows] = masks[:, None] >> numpy.arange(len(self.branches)) & 1
+        found[rows] = self._masks[places, None] >> numpy.arange(len(self.branches)) & 1
         return found
 
     def to_bytes(self) -> bytes:
         return pack(
             format_version=numpy.array(FORMAT_VERSION),
             branches=numpy.array(self.branches),
-            keys=to_gaps(self._keys),
+            keys=to_gaps(self._names.keys),
             masks=self._masks,
         )
 

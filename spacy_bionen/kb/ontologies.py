@@ -22,7 +22,14 @@ def disease_terms(wheel: Path) -> Iterator[tuple[list[str], list[str]]]:
 
 
 def chemical_terms(wheel: Path) -> Iterator[tuple[list[str], list[str]]]:
-    """The same for ChEBI's substances, which MeSH meets directly or by their CAS numbers."""
+    """The same for ChEBI's substances."""
+    mesh_ids = mesh_ids_of_chebi(wheel)
+    for term in _below(ontology(wheel, "chebi"), "CHEBI:24431"):
+        yield [term["name"]], mesh_ids.get(term["id"], [])
+
+
+def mesh_ids_of_chebi(wheel: Path) -> dict[str, list[str]]:
+    """MeSH meets ChEBI directly, or by CAS numbers."""
     mesh_ids = defaultdict(list)
     for _, mesh_id, _, namespace, chebi_id, _ in table(wheel, "mesh_mappings.tsv"):
         if namespace == "CHEBI":
@@ -30,8 +37,7 @@ def chemical_terms(wheel: Path) -> Iterator[tuple[list[str], list[str]]]:
     of_cas = {cas: f"CHEBI:{number}" for cas, number in table(wheel, "cas_to_chebi.tsv")}
     for mesh_id, cas in table(wheel, "mesh_cas_mappings.tsv"):
         mesh_ids[of_cas.get(cas, "")].append(mesh_id)
-    for term in _below(ontology(wheel, "chebi"), "CHEBI:24431"):
-        yield [term["name"]], mesh_ids.get(term["id"], [])
+    return mesh_ids
 
 
 def read_genes(wheel: Path) -> Iterator[Entry]:

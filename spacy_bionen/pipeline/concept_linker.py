@@ -17,8 +17,8 @@ from ..models.shim import shim_of
 from ..spelling import plain_typography
 from ..threads import one_thread
 from .documents import gold_ids
-from .head import aligned
-from .lexicon_linker import Documents, LexiconLinker
+from .head import Documents, aligned
+from .lexicon_linker import LexiconLinker
 from .links import NAMES_PER_CALL, Link
 
 

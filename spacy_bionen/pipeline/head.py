@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 import numpy
+from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples
@@ -12,6 +13,9 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..models.suggesters import join_spans
+
+# A corpus reader.
+Documents = Callable[[Language], Iterable[Example]]
 
 
 class SpanHead(TrainablePipe):

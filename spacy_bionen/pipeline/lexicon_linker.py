@@ -17,10 +17,8 @@ from ..kb.lexicon import Lexicon
 from ..kb.vocabulary import read_vocabulary
 from .abbreviations import AbbreviationFinder, LongForms
 from .documents import gold_ids
-from .head import SpanHead
+from .head import Documents, SpanHead
 from .links import BaseLinker, Link, Settings
-
-Documents = Callable[[Language], Iterable[Example]]
 
 
 class LexiconLinker(BaseLinker, SpanHead):

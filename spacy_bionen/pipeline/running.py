@@ -11,10 +11,12 @@ from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
 from ..errors import InputError
-from ..formats.records import Mention, Record
+from ..formats.records import Heading, Mention, Record
 from ..kb.concepts import Concept
-from ..scoring.report import Outcome, score, seen_forms
+from ..scoring.approximate import Hierarchy
+from ..scoring.report import Outcome, score, score_indexing, seen_forms
 from .documents import predicted_mentions, span_of
+from .indexer import find_indexer
 from .links import BaseLinker, find_linker, find_linkers
 from .ner import SpanRecognizer
 from .pretrained import names_before_linker
@@ -22,12 +24,16 @@ from .tagger import Tagger
 
 
 def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Record]:
-    """Each record, with the pipeline's mentions in place of its own."""
-    linkers = find_linkers(nlp)
+    """Each record, with the pipeline's mentions and headings in place of its own."""
+    linkers, indexer = find_linkers(nlp), find_indexer(nlp)
     originals, copies = tee(records)
-    docs = nlp.pipe(_tokenized(nlp, record) for record in copies)
+    docs = nlp.pipe(tokenized(nlp, record) for record in copies)
     for record, doc in zip(originals, docs, strict=True):
-        yield replace(record, mentions=[_named(m, linkers) for m in predicted_mentions(doc)])
+        mentions = [_named(mention, linkers) for mention in predicted_mentions(doc)]
+        headings = None
+        if indexer is not None:
+            headings = [Heading(i, indexer.name_of(i), score) for i, score in doc._.mesh_index]
+        yield replace(record, mentions=mentions, headings=headings)
 
 
 def _named(mention: Mention, linkers: list[BaseLinker]) -> Mention:
@@ -66,31 +72,56 @@ class Trial:
     outcomes: list[Outcome]
     labels: set[str]
     unscored_labels: set[str]
+    hierarchy: Hierarchy
+    has_headings: bool
 
     @classmethod
-    def of(cls, nlp: Language, gold: Sequence[Record]) -> "Trial":
+    def of(
+        cls, nlp: Language, gold: Sequence[Record], parents: Mapping[str, list[str]] | None = None
+    ) -> "Trial":
+        """With no `parents`, those of the linker's knowledge base serve."""
         gold = with_main_ids(nlp, gold)
         marked = {mention.label for record in gold for mention in record.mentions}
         recognizers = [
             pipe for _, pipe in nlp.pipeline if isinstance(pipe, SpanRecognizer | Tagger)
         ]
         known = {label.upper() for pipe in recognizers for label in pipe.labels} or marked
-        if not marked & known:
+        is_indexed = any(record.headings for record in gold)
+        has_headings = is_indexed and find_indexer(nlp) is not None
+        if not marked and not has_headings:
+            raise InputError(
+                f"{gold[0].place}: the corpus has only MeSH headings, and the pipeline has no "
+                "bionen_indexer; give a pipeline with one"
+            )
+        if marked and not marked & known:
             raise InputError(
                 f"{gold[0].place}: the corpus marks {sorted(marked)}, and the pipeline finds "
                 f"{sorted(known)}; give a corpus with the pipeline's labels"
             )
-        predicted = (
-            [replace(mention, label=mention.label.upper()) for mention in record.mentions]
-            for record in annotate(nlp, gold)
-        )
         linked = link_encoded(nlp, encode_gold_mentions(nlp, gold), len(gold))
-        return cls(list(map(Outcome, gold, predicted, linked)), marked & known, marked ^ known)
+        outcomes = list(map(_outcome, gold, annotate(nlp, gold), linked))
+        unscored = marked ^ known | ({"MeSH headings"} if is_indexed != has_headings else set())
+        return cls(outcomes, marked & known, unscored, _hierarchy(nlp, parents), has_headings)
 
     def scores(self, training: Sequence[Record] | None = None) -> dict[str, Any]:
         seen = None if training is None else seen_forms(training)
-        unscored = {"unscored_labels": sorted(self.unscored_labels)}
-        return score(self.outcomes, self.labels, seen) | unscored
+        report = score(self.outcomes, self.labels, seen, self.hierarchy) if self.labels else {}
+        if self.has_headings:
+            report |= score_indexing(self.outcomes, self.hierarchy)
+        return report | {"unscored_labels": sorted(self.unscored_labels)}
+
+
+def _outcome(gold: Record, found: Record, linked: list[Mention]) -> Outcome:
+    predicted = [replace(mention, label=mention.label.upper()) for mention in found.mentions]
+    return Outcome(gold, predicted, linked, [heading.id for heading in found.headings or []])
+
+
+def _hierarchy(nlp: Language, parents: Mapping[str, list[str]] | None) -> Hierarchy:
+    if parents is not None:
+        return Hierarchy(lambda concept_id: parents.get(concept_id, []))
+    linker = find_linker(nlp)
+    concepts = {} if linker is None else linker.kb.cui_to_entity
+    return Hierarchy(lambda i: concepts[i].parents if i in concepts else [])
 
 
 def with_main_ids(nlp: Language, records: Sequence[Record]) -> Sequence[Record]:
@@ -106,18 +137,20 @@ def with_main_ids(nlp: Language, records: Sequence[Record]) -> Sequence[Record]:
     return [replace(record, mentions=list(map(mapped, record.mentions))) for record in records]
 
 
-def _tokenized(nlp: Language, record: Record) -> Doc:
+def tokenized(nlp: Language, record: Record) -> Doc:
     if len(record.text) > nlp.max_length:
         raise InputError(
             f"{record.place}: the document has {len(record.text):,} characters, and the limit is "
             f"{nlp.max_length:,}; split it"
         )
-    return nlp.make_doc(record.text)
+    doc = nlp.make_doc(record.text)
+    doc._.bionen_sections = record.sections()
+    return doc
 
 
 def _with_gold_ents(nlp: Language, record: Record) -> Iterator[Doc]:
     """Entities cannot overlap, so mentions that do go into further copies of the document."""
-    plain = _tokenized(nlp, record)
+    plain = tokenized(nlp, record)
     spans = {span for mention in record.mentions if (span := span_of(plain, mention)) is not None}
     while spans:
         layer = filter_spans(spans)

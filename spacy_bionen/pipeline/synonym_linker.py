@@ -24,8 +24,8 @@ from ..spelling import words
 from ..threads import one_thread
 from .abbreviations import LongForms
 from .documents import gold_ids
-from .head import aligned, token_ranges
-from .lexicon_linker import Documents, LexiconLinker
+from .head import Documents, aligned, token_ranges
+from .lexicon_linker import LexiconLinker
 from .linking import unit
 from .links import NAMES_PER_CALL, Link, find_linker
 

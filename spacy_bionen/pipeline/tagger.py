@@ -21,7 +21,7 @@ from ..models.losses import with_gradient
 from ..models.suggesters import is_word
 from ..threads import one_thread
 from .documents import gold_ids
-from .head import SpanHead, aligned
+from .head import Documents, SpanHead, aligned
 from .selection import Scored, best_without_overlap
 
 CONCEPTS_KEY = "bionen_concepts"
@@ -76,10 +76,16 @@ class Tagger(SpanHead):
         return tuple(self.cfg["labels"])
 
     def initialize(
-        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        documents: Documents | None = None,
     ) -> None:
+        """`documents` is the whole corpus: of a streamed one, spaCy gives only the first few."""
         validate_get_examples(get_examples, "Tagger.initialize")
-        found = sorted({_concept(ent) for example in get_examples() for ent in example.y.ents})
+        examples = get_examples() if documents is None or nlp is None else documents(nlp)
+        found = sorted({_concept(ent) for example in examples for ent in example.y.ents})
         self.cfg["labels"] = sorted({label for label, _ in found})
         self._require_labels()
         self.cfg["scheme"] = self.scheme
@@ -176,10 +182,10 @@ class Tagger(SpanHead):
         words = numpy.flatnonzero(is_word(example.x))
         right[words] = 0
         for span in aligned(example, example.y.ents):
-            if span.label_ not in self.labels:
+            if span.label_ not in self.labels or (concepts and _concept(span) not in concepts):
                 raise InputError(
-                    f'The label "{span.label_}" is not among those of {self.name}, {self.labels}: '
-                    "initialize the component with examples of it"
+                    f'{self.name} has no class for "{span.text}", {_concept(span)}: give the whole '
+                    f"corpus as `documents` under [initialize.components.{self.name}]"
                 )
             own = words[(span.start <= words) & (words < span.end)]
             if self.cfg["tags"] and len(own):

@@ -1,15 +1,19 @@
 """The scores of `bionen evaluate`, by character offsets against the corpus file."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..formats.records import Mention, Record
+from .approximate import Hierarchy, span_scores
 from .calibration import calibration_error
 from .counts import Overlap, span_key, span_with_ids_key
 
 ALL = "all"
+
+# Whose they are, and gold and predicted ids.
+KeyedIds = tuple[Hashable, Sequence[str], Sequence[str]]
 
 
 @dataclass
@@ -18,6 +22,8 @@ class Outcome:
     predicted: list[Mention]
     # The gold mentions as the linker links them, less any that it could not be given.
     linked: list[Mention]
+    # The ids that the indexer chose.
+    headings: list[str] = field(default_factory=list)
 
 
 def seen_forms(training: Iterable[Record]) -> set[str]:
@@ -29,7 +35,10 @@ def _form(text: str) -> str:
 
 
 def score(
-    outcomes: Sequence[Outcome], labels: Iterable[str], seen: Set[str] | None = None
+    outcomes: Sequence[Outcome],
+    labels: Iterable[str],
+    seen: Set[str] | None = None,
+    hierarchy: Hierarchy | None = None,
 ) -> dict[str, Any]:
     """Scores by measure, label (or "all") and group ("all", and with `seen`: seen and unseen).
 
@@ -43,7 +52,12 @@ def score(
             report["spans"][name][group] = _mention_scores(chosen, span_key)
             report["spans_with_ids"][name][group] = _mention_scores(chosen, span_with_ids_key)
             if group == ALL:
-                report["document_ids"][name][group] = _document_scores(chosen)
+                pairs = ((outcome.gold.mentions, outcome.predicted) for outcome in chosen)
+                report["approximate_spans"][name][group] = span_scores(pairs)
+                ids = _by_document(_ids_of_mentions(chosen))
+                report["document_ids"][name][group] = _strict_scores(ids)
+                if hierarchy is not None:
+                    report["approximate_document_ids"][name][group] = hierarchy.id_scores(ids)
             report["linking"][name][group] = _linking_scores(chosen)
             report["scores"][name][group] = _score_quality(chosen)
     return {measure: dict(by_label) for measure, by_label in report.items()}
@@ -71,13 +85,36 @@ def _mention_scores(outcomes: list[Outcome], key: Callable[[Mention], tuple]) ->
     return _figures(overlap)
 
 
-def _document_scores(outcomes: list[Outcome]) -> dict[str, float]:
-    """Records with the same id are passages of one document."""
-    overlap = Overlap()
-    overlap.add(
-        {(o.gold.id, m.label, i) for o in outcomes for m in o.gold.mentions for i in m.ids},
-        {(o.gold.id, m.label, i) for o in outcomes for m in o.predicted for i in m.ids},
+def score_indexing(outcomes: Iterable[Outcome], hierarchy: Hierarchy) -> dict[str, Any]:
+    """Of the documents that the corpus gives headings, in the shape of `score`'s measures."""
+    ids = _by_document(
+        (o.gold.id, [heading.id for heading in o.gold.headings], o.headings)
+        for o in outcomes
+        if o.gold.headings is not None
     )
+    figures = {"indexing": _strict_scores(ids), "approximate_indexing": hierarchy.id_scores(ids)}
+    return {measure: {ALL: {ALL: own}} for measure, own in figures.items()}
+
+
+def _ids_of_mentions(outcomes: list[Outcome]) -> Iterator[KeyedIds]:
+    for outcome in outcomes:
+        yield from (((outcome.gold.id, m.label), m.ids, ()) for m in outcome.gold.mentions)
+        yield from (((outcome.gold.id, m.label), (), m.ids) for m in outcome.predicted)
+
+
+def _by_document(keyed: Iterable[KeyedIds]) -> list[tuple[set[str], set[str]]]:
+    """Records with the same id are passages of one document."""
+    sets: dict[Hashable, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+    for key, gold, predicted in keyed:
+        sets[key][0].update(gold)
+        sets[key][1].update(predicted)
+    return list(sets.values())
+
+
+def _strict_scores(pairs: Iterable[tuple[Set[str], Set[str]]]) -> dict[str, float]:
+    overlap = Overlap()
+    for gold, predicted in pairs:
+        overlap.add(gold, predicted)
     return _figures(overlap)
 
 

@@ -4,16 +4,22 @@ from typing import Any
 
 _TITLES = {
     "spans": "Spans",
+    "approximate_spans": "Spans, approximate",
     "spans_with_ids": "Spans with ids",
     "document_ids": "A document's ids",
+    "approximate_document_ids": "A document's ids, approximate",
     "linking": "Linking of gold mentions",
     "scores": "Scores and NIL, on gold mentions",
+    "indexing": "MeSH indexing",
+    "approximate_indexing": "MeSH indexing, approximate",
 }
 
 
 def format_report(report: dict[str, Any]) -> str:
     tables = []
     for measure, title in _TITLES.items():
+        if measure not in report:
+            continue
         rows = [
             [label, group, *(_figure(name, value) for name, value in figures.items())]
             for label, groups in report[measure].items()

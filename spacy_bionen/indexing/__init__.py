@@ -1,0 +1,1 @@
+"""Choosing the MeSH headings of an article, from its linked mentions and its text."""

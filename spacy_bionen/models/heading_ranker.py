@@ -1,0 +1,32 @@
+"""The network that turns a candidate heading's features into its logit."""
+
+from typing import Any
+
+import numpy
+from scipy.special import expit
+from thinc.api import Adam, Linear, Model, Relu, chain, use_ops, warmup_linear
+
+ROWS_PER_BATCH = 512
+LEARN_RATE = 0.005
+
+
+def build_heading_ranker(width: int) -> Model:
+    """In thinc and on the CPU: on so few rows, a call into torch takes longer than the sums."""
+    with use_ops("numpy"):
+        return chain(Relu(width), Relu(width), Linear(1))
+
+
+def fit_heading_ranker(
+    model: Model, features: numpy.ndarray, right: numpy.ndarray, epochs: int
+) -> None:
+    model.initialize(X=features[:1])
+    n_batches = -(-len(right) // ROWS_PER_BATCH)
+    rates: Any = warmup_linear(LEARN_RATE, epochs * n_batches // 20, epochs * n_batches)
+    optimizer = Adam(rates, L2=0.1, use_averages=False)
+    rng = numpy.random.default_rng(0)
+    for _ in range(epochs):
+        for rows in numpy.array_split(rng.permutation(len(right)), n_batches):
+            logits, backprop = model.begin_update(features[rows])
+            backprop((expit(logits) - right[rows, None]) / numpy.float32(len(rows)))
+            model.finish_update(optimizer)
+            optimizer.step_schedules()
