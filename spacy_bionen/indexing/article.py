@@ -60,6 +60,8 @@ class Article:
 def token_weights(n_tokens: int, sections: Sequence[tuple[int, int, str]]) -> numpy.ndarray:
     """`sections` are ranges of tokens, each with its name."""
     weights = numpy.ones(n_tokens, "float32")
+    if n_tokens <= MAX_SUMMARY_TOKENS and all(name in _SUMMARY for _, _, name in sections):
+        return weights
     is_body = numpy.arange(n_tokens) >= MAX_SUMMARY_TOKENS
     if any(name == "ABSTRACT" for _, _, name in sections):
         is_body[:] = True

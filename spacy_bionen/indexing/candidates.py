@@ -127,8 +127,7 @@ class Candidates:
         is_action = by_path[0, :-1, Path.ACTION]
         narrower = numpy.zeros(len(rows) + 1, "float32")
         numpy.maximum.at(narrower, parents.ravel(), is_action.repeat(MAX_PARENTS))
-        in_title = knowledge.overlap(article.tokens[: article.title_end])
-        columns = [in_summary[rows], in_title[rows], salience[parents].max(axis=1), narrower[:-1]]
+        columns = [in_summary[rows], salience[parents].max(axis=1), narrower[:-1]]
         chemicals = sources.salience[~sources.is_disease]
         of_article = [numpy.log1p(chemicals.sum()), chemicals.max(initial=0)]
         of_article += [numpy.log1p(article.weights.sum().clip(max=400)) - 5]

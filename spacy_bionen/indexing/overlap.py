@@ -2,43 +2,40 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 import numpy
-from scipy.sparse import csc_array
 
-from ..arrays import ranges
 from ..spelling import singular, words
 
 STEM_LENGTH = 7
+_SHARE = numpy.dtype([("row", "int64"), ("share", "float64")])
 
 
-def _stems(text: str) -> set[str]:
+def _find_stems(text: str) -> tuple[str, ...]:
     """Without "anti", "antihypertensive" meets "hypertension"."""
-    return {singular(word).removeprefix("anti")[:STEM_LENGTH] for word in words(text)} - {""}
+    stems = (singular(word).removeprefix("anti")[:STEM_LENGTH] for word in words(text))
+    return tuple(dict.fromkeys(filter(None, stems)))
+
+
+_stems = lru_cache(2**16)(_find_stems)
 
 
 class NameOverlap:
     def __init__(self, names: list[str]) -> None:
-        self._names = names
-        pairs = [(row, stem) for row, name in enumerate(names) for stem in sorted(_stems(name))]
-        self._columns = {stem: i for i, stem in enumerate(sorted({stem for _, stem in pairs}))}
-        rows, columns = numpy.array([(row, self._columns[stem]) for row, stem in pairs]).T
+        pairs = [(row, stem) for row, name in enumerate(names) for stem in _find_stems(name)]
+        stems, columns = numpy.unique([stem for _, stem in pairs], return_inverse=True)
+        rows = numpy.array([row for row, _ in pairs])
         rarity = numpy.log1p(len(names) / numpy.bincount(columns))[columns]
         shares = rarity / numpy.bincount(rows, rarity)[rows]
-        self._shares = csc_array((shares, (rows, columns)), (len(names), len(self._columns)))
+        table = numpy.rec.fromarrays([rows, shares], _SHARE)[columns.argsort(kind="stable")]
+        by_stem = numpy.split(numpy.asarray(table), numpy.bincount(columns).cumsum()[:-1])
+        # As bytes, which join far faster than arrays do.
+        self._shares = dict(zip(stems.tolist(), map(numpy.ndarray.tobytes, by_stem), strict=True))
         self.n_words = numpy.bincount(rows, minlength=len(names))
-        self._of_token = lru_cache(2**16)(self._find_columns)
-
-    def __reduce__(self) -> tuple:
-        return NameOverlap, (self._names,)
-
-    def _find_columns(self, token: str) -> bytes:
-        known = _stems(token) & self._columns.keys()
-        return numpy.array([self._columns[stem] for stem in known], "int32").tobytes()
 
     def __call__(self, tokens: Iterable[str]) -> numpy.ndarray:
         """For each name, the share of its words that are among the tokens. Rare ones count more."""
-        columns = numpy.unique(numpy.frombuffer(b"".join(map(self._of_token, tokens)), "int32"))
-        starts = self._shares.indptr[columns]
-        at = ranges(starts, self._shares.indptr[columns + 1] - starts)
-        return numpy.bincount(self._shares.indices[at], self._shares.data[at], len(self.n_words))
+        stems = sorted(self._shares.keys() & chain.from_iterable(map(_stems, set(tokens))))
+        found = numpy.frombuffer(b"".join(map(self._shares.__getitem__, stems)), _SHARE)
+        return numpy.bincount(found["row"], found["share"], len(self.n_words))

@@ -5,10 +5,9 @@ from typing import Any
 
 import faiss
 import numpy
-from scipy.special import expit
 from spacy.util import registry
 
-from ..models.heading_ranker import build_heading_ranker, fit_heading_ranker
+from ..models.heading_ranker import build_heading_ranker, fit_heading_ranker, predict_chances
 from .article import Article
 from .associations import Associations, cues_of
 from .candidates import Candidates, Knowledge
@@ -46,7 +45,7 @@ class RankerMethod(Method):
 
     def scores(self, article: Article) -> Scores:
         rows, features = self._candidates(article, Sources.of(article))
-        chances = expit(self.model.predict(features)[:, 0]) if len(rows) else rows
+        chances = predict_chances(self.model, features)
         return dict(zip(rows.tolist(), chances.tolist(), strict=True))
 
     def state(self) -> dict[str, Any]:

@@ -30,3 +30,11 @@ def fit_heading_ranker(
             backprop((expit(logits) - right[rows, None]) / numpy.float32(len(rows)))
             model.finish_update(optimizer)
             optimizer.step_schedules()
+
+
+def predict_chances(model: Model, features: numpy.ndarray) -> numpy.ndarray:
+    """`model.predict` would spend most of its time between the layers."""
+    *hidden, (weights, bias) = ((own.get_param("W"), own.get_param("b")) for own in model.layers)
+    for own_weights, own_bias in hidden:
+        features = numpy.maximum(features @ own_weights.T + own_bias, 0)
+    return expit(features @ weights[0] + bias[0])

@@ -79,13 +79,15 @@ class Indexer(Pipe):
 
     def _mentions(self, doc: Doc) -> Places:
         """Another linker's entities have no `kb_ids` and no score."""
-        places = []
+        places: list[float] = []
+        row_of, user_data = self.headings.row, doc.user_data
         for ent in doc.ents:
             # `ent._` would take longer than all else that is done for a mention.
-            ids, score = (doc.user_data.get(extension_key(n, ent)) for n in ("kb_ids", "kb_score"))
-            ids = ids or map(to_curie, gold_ids(ent))
-            rows = (row for row in map(self.headings.row, ids) if row is not None)
-            places += [(row, ent.start, ent.end, score or 1.0) for row in rows]
+            ids = user_data.get(extension_key("kb_ids", ent)) or map(to_curie, gold_ids(ent))
+            score = user_data.get(extension_key("kb_score", ent)) or 1.0
+            for row in map(row_of, ids):
+                if row is not None:
+                    places += row, ent.start, ent.end, score
         columns = numpy.array(places, float).reshape(-1, 4).T
         return Places(*columns[:3].astype(int), columns[3])
 
