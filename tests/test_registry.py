@@ -37,6 +37,7 @@ def test_an_entry_point_is_the_registered_function(entry):
         ("scoring", {"cli", "pipeline", "models", "kb"}),
         ("kb", {"cli", "pipeline", "models"}),
         ("models", {"cli", "pipeline"}),
+        ("indexing", {"cli", "pipeline"}),
         ("pipeline", {"cli"}),
     ],
 )

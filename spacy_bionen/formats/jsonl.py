@@ -46,7 +46,7 @@ def read_object(
 
 def read_headings(given: Any, place: str) -> list[Heading]:
     """A list of ids or of objects with a "kb_id", or the ids in one string."""
-    headings = []
+    headings: list[Heading] = []
     for item in given if isinstance(given, list) else [given]:
         match item:
             case str(ids):

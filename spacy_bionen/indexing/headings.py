@@ -91,13 +91,11 @@ class Headings:
             # In the table's own width, or NumPy would copy the table for each search.
             key = numpy.array(concept_id.encode(), self._ids.dtype)
             place = min(self._ids.searchsorted(key, sorter=self._by_id), len(self._ids) - 1)
-            if self.id_of(self._by_id[place]) != concept_id:
+            row = int(self._by_id[place])
+            if self._ids[row].decode() != concept_id:
                 return None
-            self._known_rows[concept_id] = int(self._by_id[place])
+            self._known_rows[concept_id] = row
         return self._known_rows[concept_id]
-
-    def id_of(self, row: int) -> str:
-        return self._ids[row].decode()
 
     def ties(self, row: int) -> list[tuple[int, int, float]]:
         """The heading, the kind and the strength of each."""

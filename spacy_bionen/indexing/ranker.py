@@ -40,7 +40,7 @@ class RankerMethod(Method):
                 rows, own = candidates(train[i].article, sources[i])
                 features.append(own)
                 right.append(numpy.isin(rows, list(train[i].gold)))
-        fit_heading_ranker(self.model, *map(numpy.concatenate, (features, right)), self.epochs)
+        fit_heading_ranker(self.model, numpy.vstack(features), numpy.hstack(right), self.epochs)
         self._candidates = Candidates(knowledge, Associations.learn(headings, lessons))
 
     def scores(self, article: Article) -> Scores:

@@ -89,7 +89,8 @@ class Indexer(Pipe):
                 if row is not None:
                     places += row, ent.start, ent.end, score
         columns = numpy.array(places, float).reshape(-1, 4).T
-        return Places(*columns[:3].astype(int), columns[3])
+        rows, starts, ends = columns[:3].astype(int)
+        return Places(rows, starts, ends, columns[3])
 
     def initialize(
         self,

@@ -146,3 +146,13 @@ def test_git_holds_the_knowledge_base_once():
         for name in ("en_bionen_sci", "en_bionen_sci_sm")
     )
     assert len(large) == 5 and large == small
+
+
+def test_indexes_a_drug_with_its_class(shipped):
+    doc = shipped(
+        "Ciprofloxacin for urinary tract infection. We treated 80 women with ciprofloxacin. "
+        "Ciprofloxacin cured most infections, and serum sodium was measured once."
+    )
+    names = [shipped.get_pipe("bionen_indexer").name_of(i) for i, _ in doc._.mesh_index]
+    assert names[0] == "Ciprofloxacin" and "Sodium" not in names
+    assert {"Anti-Bacterial Agents", "Anti-Infective Agents"} & set(names)

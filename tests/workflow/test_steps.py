@@ -13,6 +13,7 @@ import spacy
 import srsly
 
 from scripts import align, assets, convert, evaluate, label, nlm_chem
+from scripts.indexing.corpus import indexed_records
 from spacy_bionen.errors import InputError
 from spacy_bionen.formats.corpus import read_corpus
 from spacy_bionen.training.checkpoints import create_checkpoint_saver, resumed_warmup_linear
@@ -160,3 +161,23 @@ def test_an_interrupted_alignment_resumes(toy_project, monkeypatch, capsys):
         align_until(align.BATCHES_PER_ROUND + 1)
     assert align_until(None) == align.BATCHES_PER_ROUND
     assert [path.name for path in Path().glob("names*")] == ["names"]
+
+
+def test_indexed_abstracts_come_out_of_pubmed_s_baseline():
+    def citation(pmid, *ids):
+        substances = "".join(f'<Chemical><NameOfSubstance UI="{i}"/></Chemical>' for i in ids)
+        return (
+            f"<PubmedArticle><MedlineCitation><PMID>{pmid}</PMID><Article><ArticleTitle>No. {pmid}"
+            "</ArticleTitle><Abstract><AbstractText>Zinc.</AbstractText></Abstract></Article>"
+            f"<ChemicalList>{substances}</ChemicalList></MedlineCitation></PubmedArticle>"
+        )
+
+    found = [citation(pmid, "D015032", "C000002") for pmid in (10, 11, 12)] + [citation(13)]
+    xml = f"<PubmedArticleSet>{''.join(found)}</PubmedArticleSet>"
+    assets.write(Path("assets/downloads/pubmed26n0500.xml.gz"), gzip.compress(xml.encode()))
+    assets.main("indexing")
+    for split, pmid in ("dev", "10"), ("test", "11"), ("train", "12"):
+        (record,) = indexed_records(split)
+        assert (record.id, [heading.id for heading in record.headings]) == (pmid, ["MESH:D015032"])
+    assets.write(Path("assets/other/test.pubtator"), b"12|t|Zinc\n12\t0\t4\tZinc\tChemical\t-\n")
+    assert indexed_records("train") == []
