@@ -45,7 +45,8 @@ def main(teacher: str, output: Path) -> None:
 def labelled(nlp: Language, records: list[Record]) -> DocBin:
     """Spans alone: the student takes over the teacher's names, and needs no links of it."""
     docs = DocBin()
-    for doc in nlp.pipe((record.text for record in records), disable=["bionen_linker"]):
+    texts = (record.text for record in records)
+    for doc in nlp.pipe(texts, disable=["bionen_linker", "bionen_indexer"]):
         doc.spans.clear()
         docs.add(doc)
     return docs

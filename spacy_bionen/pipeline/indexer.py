@@ -1,8 +1,10 @@
 """`bionen_indexer`: the MeSH headings of the chemicals that a document is about."""
 
+import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy
 import srsly
@@ -126,8 +128,19 @@ class Indexer(Pipe):
         return {"headings": self._headings.to_bytes(), "method": method}
 
     def _restore(self, files: Any) -> "Indexer":
-        if not files:
-            return self
+        try:
+            if files:
+                self._load(files)
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error) as error:
+            raise InputError(
+                f"{self.name}: its files are damaged or missing ({error!r}): install the pipeline "
+                "again"
+            ) from error
+        return self
+
+    def _load(self, files: dict[str, bytes]) -> None:
         state = srsly.msgpack_loads(files["method"])
         if state["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self.name} was saved in a newer format: upgrade spacy-bionen")
@@ -138,7 +151,6 @@ class Indexer(Pipe):
             )
         self._headings = Headings.from_bytes(files["headings"])
         self.method.set_state(state, self._headings)
-        return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
@@ -147,8 +159,7 @@ class Indexer(Pipe):
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Indexer":
         paths = [Path(path, name) for name in ("headings", "method")]
-        is_trained = any(map(Path.exists, paths))
-        return self._restore({own.name: own.read_bytes() for own in paths if is_trained})
+        return self._restore({own.name: own.read_bytes() for own in paths if own.exists()})
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._files())

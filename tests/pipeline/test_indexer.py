@@ -168,3 +168,12 @@ def test_refuses_what_it_cannot_use(indexing, tmp_path):
     srsly.write_msgpack(tmp_path / "method", state | {"format_version": 2})
     with pytest.raises(InputError, match="newer format"):
         indexer.from_disk(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["headings", "method"])
+def test_a_damaged_file_is_refused(indexing, tmp_path, name):
+    indexing("ranker").to_disk(tmp_path)
+    path = tmp_path / "bionen_indexer" / name
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(InputError, match="bionen_indexer: its files are damaged"):
+        spacy.load(tmp_path)
