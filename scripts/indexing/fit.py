@@ -40,10 +40,7 @@ def main(pipeline: str, method: str, headings: Path, output: Path, split: str) -
 
 def without_indexer(pipeline: str) -> Language:
     check_pipeline(pipeline)
-    nlp = spacy.load(pipeline)
-    if NAME in nlp.component_names:
-        nlp.remove_pipe(NAME)
-    return nlp
+    return spacy.load(pipeline, exclude=[NAME])
 
 
 def figures(indexer: Indexer, scored: Sequence[Example]) -> str:

@@ -26,8 +26,7 @@ def kin(headings: Headings, row: int) -> set[int]:
 class Associations:
     # The share of a cue's articles that have each other heading.
     rates: dict[Cue, dict[int, float]]
-    # For each heading: in how many articles it is a cue, as itself and as kin, in how many of
-    # those it was chosen, and how often in all.
+    # For each heading: how many articles name it, and how many of those have it as a heading.
     counts: numpy.ndarray
 
     @classmethod
@@ -36,9 +35,8 @@ class Associations:
     ) -> "Associations":
         totals: dict[Cue, float] = defaultdict(float)
         together: dict[Cue, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-        counts = numpy.zeros((len(headings), 5), "float32")
+        counts = numpy.zeros((len(headings), 2), "float32")
         for cues, gold in lessons:
-            counts[list(gold), 4] += 1
             for cue, weight in cues.items():
                 totals[cue] += weight
                 for heading in gold:
@@ -47,7 +45,9 @@ class Associations:
         for (row, is_kin), total in totals.items():
             own = together[row, is_kin]
             if row < len(headings):
-                counts[row, [is_kin + 0, is_kin + 2]] = total, own.pop(row, 0)
+                chosen = own.pop(row, 0)
+                if not is_kin:
+                    counts[row] = total, chosen
             shares = {heading: own[heading] / (total + SMOOTHING) for heading in sorted(own)}
             rates[row, is_kin] = {h: share for h, share in shares.items() if share >= MIN_RATE}
         return cls({cue: own for cue, own in rates.items() if own}, counts)
@@ -55,9 +55,8 @@ class Associations:
     @property
     def features(self) -> numpy.ndarray:
         """A row for each heading."""
-        cues, chosen, in_all = numpy.split(self.counts, [2, 4], axis=1)
-        rates = numpy.hstack([chosen, cues - chosen]) / (numpy.tile(cues, 2) + SMOOTHING)
-        return numpy.hstack([rates, numpy.log1p(in_all.clip(max=20)) / 3])
+        named, chosen = self.counts.T
+        return numpy.column_stack([chosen, named - chosen]) / (named[:, None] + SMOOTHING)
 
     def state(self) -> dict[str, Any]:
         rates = [[*cue, *pair] for cue, own in self.rates.items() for pair in own.items()]

@@ -32,6 +32,8 @@ MIN_SUPPORT = 0.06
 MIN_OVERLAP = 0.95
 NEAREST_CLASSES = 3
 MAX_PARENTS = 4
+# What a class counts for that treats none of the article's diseases.
+OFF_FIELD = 0.2
 
 
 class Path(IntEnum):
@@ -61,10 +63,11 @@ class Knowledge:
         in_branch = [[any(n.startswith(b) for n in own) for own in numbers] for b in _BRANCHES]
         depths = numpy.array([min(number.count(".") for number in own) for own in numbers])
         counts = [*headings.tie_counts(Tie.PARENT), *headings.tie_counts(Tie.ACTION)]
-        counts += [self.overlap.n_words]
-        columns = [*in_branch, depths / 4, *numpy.log1p(counts) / 2, [*map(_age, headings.ids)]]
-        self.features = numpy.array(columns, "float32").T
-        is_class = [any(number.startswith(ACTIONS_TREE) for number in own) for own in numbers]
+        is_class = numpy.array([any(n.startswith(ACTIONS_TREE) for n in own) for own in numbers])
+        # There are so few classes that their places in MeSH would tell them apart.
+        places = numpy.array([depths / 4, *numpy.log1p(counts) / 2]) * ~is_class
+        of_name = [numpy.log1p(self.overlap.n_words) / 2, list(map(_age, headings.ids))]
+        self.features = numpy.array([*in_branch, *places, *of_name], "float32").T
         self.classes = numpy.flatnonzero(is_class)
         self.class_vectors = headings.vectors[self.classes]
         # Filled up with the row past the last heading.
@@ -127,13 +130,30 @@ class Candidates:
         is_action = by_path[0, :-1, Path.ACTION]
         narrower = numpy.zeros(len(rows) + 1, "float32")
         numpy.maximum.at(narrower, parents.ravel(), is_action.repeat(MAX_PARENTS))
-        columns = [in_summary[rows], salience[parents].max(axis=1), narrower[:-1]]
+        treats = self._treats(rows, sources)
+        # Indexers give a drug the class that is in play, so the classes compete.
+        in_play = is_action * (treats + OFF_FIELD) * (1 - narrower[:-1] / 2)
+        shares = [in_play / max(total, 0.1) for total in (in_play.sum(), in_play.max(initial=0))]
+        columns = [
+            treats,
+            in_play,
+            *shares,
+            in_summary[rows],
+            salience[parents].max(axis=1),
+            narrower[:-1],
+        ]
         chemicals = sources.salience[~sources.is_disease]
         of_article = [numpy.log1p(chemicals.sum()), chemicals.max(initial=0)]
         of_article += [numpy.log1p(article.weights.sum().clip(max=400)) - 5]
         parts = [own[:-1], *by_path[:, :-1], numpy.array(columns).T, self._features[rows]]
         parts += [self.headings.vectors[rows] @ themes.T, numpy.tile(of_article, (len(rows), 1))]
         return rows, numpy.concatenate(parts, axis=1, dtype="float32")
+
+    def _treats(self, rows: numpy.ndarray, sources: Sources) -> numpy.ndarray:
+        """For each class of drugs, how much a disease of its field stands out."""
+        fields, is_disease = self.headings.fields, sources.is_disease
+        of_diseases = fields[sources.rows[is_disease]] * sources.salience[is_disease, None]
+        return (fields[rows] * of_diseases.max(axis=0, initial=0)).max(axis=1)
 
     def _themes(self, sources: Sources) -> numpy.ndarray:
         """The mean vectors of the chemicals and of the diseases."""

@@ -11,6 +11,7 @@ import numpy
 from ..arrays import from_gaps, pack, to_gaps, unpack
 from ..errors import InputError
 from ..kb.dictionary import HashedNames, key_of
+from .fields import field_bits, field_flags
 
 FORMAT_VERSION = 1
 # Shorter ones are mostly other words and abbreviations: "NO", "ACE".
@@ -56,6 +57,7 @@ class Headings:
         self._tie_starts = numpy.concatenate([[0], arrays["tie_counts"].cumsum()])
         self.terms = HashedNames(from_gaps(arrays["term_keys"]).astype("uint64"))
         self.term_rows = arrays["term_rows"]
+        self.fields = field_flags(arrays["fields"])
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -82,6 +84,7 @@ class Headings:
             "tie_strengths": strengths.astype("float16"),
             "term_keys": to_gaps(numpy.array(list(terms), "uint64")),
             "term_rows": numpy.array(list(terms.values()), "int32"),
+            "fields": numpy.array([field_bits(t.tree_numbers) for t in topics[: len(vectors)]]),
             "vectors": (127 * vectors / abs(vectors).max(axis=1, keepdims=True)).astype("int8"),
         }
         return cls(arrays)

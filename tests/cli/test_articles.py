@@ -92,8 +92,7 @@ def test_evaluate_scores_headings_alone(bionen, tmp_path, monkeypatch):
 def test_evaluate_can_join_an_article_s_passages(bionen, tmp_path):
     gold = tmp_path / "gold.pubtator"
     gold.write_text(
-        "1|t|Patients take doxorubicin (DXN).\n\n"
-        "1|t|DXN was given.\n1\t0\t3\tDXN\tChemical\tD004317\n"
+        "1|t|Patients take doxorubicin (DO).\n\n1|t|DO was given.\n1\t0\t2\tDO\tChemical\tD004317\n"
     )
     linked = []
     for option in [], ["--join-passages"]:

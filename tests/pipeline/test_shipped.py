@@ -150,9 +150,8 @@ def test_git_holds_the_knowledge_base_once():
 
 def test_indexes_a_drug_with_its_class(shipped):
     doc = shipped(
-        "Ciprofloxacin for urinary tract infection. We treated 80 women with ciprofloxacin. "
-        "Ciprofloxacin cured most infections, and serum sodium was measured once."
+        "Chloroquine for malaria. We treated 80 children with chloroquine. Chloroquine cured "
+        "most cases of malaria, and serum sodium was measured once."
     )
     names = [shipped.get_pipe("bionen_indexer").name_of(i) for i, _ in doc._.mesh_index]
-    assert names[0] == "Ciprofloxacin" and "Sodium" not in names
-    assert {"Anti-Bacterial Agents", "Anti-Infective Agents"} & set(names)
+    assert names[:2] == ["Chloroquine", "Antimalarials"] and "Sodium" not in names
