@@ -26,6 +26,7 @@ benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.compare
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.building
+	$(BIN)/python -m benchmarks.indexing
 
 $(INSTALLED): setup.cfg constraints.txt $(PIPELINES:=/meta.json)
 	$(PYTHON) -m venv .venv

@@ -6,6 +6,7 @@ from itertools import islice
 import spacy
 from spacy.util import minibatch
 
+from scripts import assets
 from scripts.indexing.corpus import indexed_records
 from spacy_bionen.cli.running import run
 from spacy_bionen.pipeline.running import tokenized
@@ -14,6 +15,7 @@ NAME = "bionen_indexer"
 
 
 def main(pipeline: str = "en_bionen_sci_sm", abstracts: int = 500) -> None:
+    assets.main("indexing")
     nlp = spacy.load(pipeline)
     indexer = nlp.get_pipe(NAME)
     # The first document pays for what the encoder makes on first use.
