@@ -29,7 +29,8 @@ def load(system: str) -> Callable[[Iterable[Record]], Iterator[Record]]:
     from spacy_bionen.pipeline.running import annotate
 
     config = {"components.transformer.model.quantize": False} if UNQUANTIZED in system else {}
-    nlp = spacy.load(system.removesuffix(UNQUANTIZED), config=config)
+    # scispaCy does no indexing.
+    nlp = spacy.load(system.removesuffix(UNQUANTIZED), config=config, exclude=["bionen_indexer"])
     return lambda records: annotate(nlp, records)
 
 
