@@ -14,7 +14,7 @@ ABSTRACT_TOKENS = 300
 # In a text with no sections, so many tokens pass for its title and abstract.
 MAX_SUMMARY_TOKENS = 800
 MAX_TITLE_TOKENS = 60
-MAX_TERM_TOKENS = 6
+MAX_TERM_TOKENS = 5
 
 _SUMMARY = ("TITLE", "ABSTRACT", "KEYWORD")
 # Reagents and cited work are seldom what an article is about.

@@ -2,15 +2,14 @@
 serves for concepts that it never saw."""
 
 from enum import IntEnum, auto
-from itertools import compress
+from math import log1p
 
 import numpy
 
 from .article import Article
 from .associations import Associations, kin
 from .headings import Headings, Tie
-from .overlap import NameOverlap
-from .sources import Sources
+from .sources import SALIENCE, Sources
 
 _BRANCHES = (
     ("D27.505.519",),
@@ -29,11 +28,14 @@ _BRANCHES = (
 ACTIONS_TREE = "D27"
 # Weaker paths add to a candidate's features, and make none.
 MIN_SUPPORT = 0.06
-MIN_OVERLAP = 0.95
 NEAREST_CLASSES = 3
 MAX_PARENTS = 4
 # What a class counts for that treats none of the article's diseases.
 OFF_FIELD = 0.2
+# In tokens. The training abstracts are no longer.
+MAX_LENGTH = 400
+
+_NO_PATHS = numpy.zeros((0, 3), "float32")
 
 
 class Path(IntEnum):
@@ -58,7 +60,6 @@ class Knowledge:
 
     def __init__(self, headings: Headings) -> None:
         self.headings = headings
-        self.overlap = NameOverlap(headings.names)
         numbers = headings.tree_numbers
         in_branch = [[any(n.startswith(b) for n in own) for own in numbers] for b in _BRANCHES]
         depths = numpy.array([min(number.count(".") for number in own) for own in numbers])
@@ -66,7 +67,8 @@ class Knowledge:
         is_class = numpy.array([any(n.startswith(ACTIONS_TREE) for n in own) for own in numbers])
         # There are so few classes that their places in MeSH would tell them apart.
         places = numpy.array([depths / 4, *numpy.log1p(counts) / 2]) * ~is_class
-        of_name = [numpy.log1p(self.overlap.n_words) / 2, list(map(_age, headings.ids))]
+        n_words = [len(name.split()) for name in headings.names]
+        of_name = [numpy.log1p(n_words) / 2, list(map(_age, headings.ids))]
         self.features = numpy.array([*in_branch, *places, *of_name], "float32").T
         self.classes = numpy.flatnonzero(is_class)
         self.class_vectors = headings.vectors[self.classes]
@@ -83,6 +85,23 @@ def _age(heading_id: str) -> float:
     return 1.0 if len(digits) > 6 else max(0.0, int(digits) - 15_000) / 70_000
 
 
+def _by_path(
+    n_rows: int, cells: numpy.ndarray, support: numpy.ndarray, from_title: numpy.ndarray
+) -> numpy.ndarray:
+    """By candidate and kind of path: the best support, the best from the title, and the sum."""
+    sums = numpy.zeros((3, (n_rows + 1) * len(Path)), "float32")
+    numpy.maximum.at(sums[0], cells, support.astype("float32"))
+    numpy.maximum.at(sums[1], cells, from_title.astype("float32"))
+    sums[2] = numpy.log1p(numpy.bincount(cells, support, sums.shape[1]))
+    return sums.reshape(3, -1, len(Path))[:, :-1]
+
+
+def _of_article(article: Article, sources: Sources) -> numpy.ndarray:
+    chemicals = sources.salience[~sources.is_disease].tolist()
+    length = log1p(min(article.weights.sum(), MAX_LENGTH)) - 5
+    return numpy.array([[log1p(sum(chemicals)), max(chemicals, default=0), length]])
+
+
 class Candidates:
     def __init__(self, knowledge: Knowledge, associations: Associations) -> None:
         self.knowledge = knowledge
@@ -93,61 +112,46 @@ class Candidates:
 
     def __call__(self, article: Article, sources: Sources) -> tuple[numpy.ndarray, numpy.ndarray]:
         """The candidates' rows, and a row of features for each."""
-        knowledge, n_headings = self.knowledge, len(self.headings)
-        is_heading = sources.rows < n_headings
+        is_heading = sources.rows < len(self.headings)
         named = sources.rows[is_heading]
-        paths = [numpy.zeros((0, 3), "float32"), *map(self._paths, sources.rows.tolist())]
-        owners = numpy.repeat(numpy.arange(len(sources.rows)), list(map(len, paths[1:])))
+        paths = [_NO_PATHS, *map(self._paths, sources.rows.tolist())]
+        owners = numpy.arange(len(sources.rows)).repeat(list(map(len, paths[1:])))
         targets, kinds, strengths = numpy.concatenate(paths).T
         targets, support = targets.astype(int), strengths * sources.salience[owners]
-        in_summary = knowledge.overlap(compress(article.tokens, (article.weights == 1).tolist()))
         themes = self._themes(sources)
-        fits = knowledge.class_vectors @ (themes[0] + themes[1])
-        proposed = [named, targets[support >= MIN_SUPPORT]]
-        proposed += [numpy.flatnonzero(in_summary >= MIN_OVERLAP)]
-        proposed += [
-            knowledge.classes[fits.argsort()[-NEAREST_CLASSES * fits.any() or len(fits) :]]
-        ]
+        proposed = [named, targets[support >= MIN_SUPPORT], self._nearest_classes(themes)]
         rows = numpy.unique(numpy.concatenate(proposed))
 
-        # One more row takes what leads to no candidate.
-        places = numpy.full(n_headings + 1, len(rows))
+        # One more place takes what leads to no candidate.
+        places = numpy.full(len(self.headings) + 1, len(rows), "int32")
         places[rows] = numpy.arange(len(rows))
         own = numpy.zeros((len(rows) + 1, sources.features.shape[1]), "float32")
         own[places[named]] = sources.features[is_heading]
-        by_path = numpy.zeros((3, (len(rows) + 1) * len(Path)), "float32")
         cells = places[targets] * len(Path) + kinds.astype(int)
-        numpy.maximum.at(by_path[0], cells, support.astype("float32"))
-        numpy.maximum.at(
-            by_path[1], cells, (strengths * sources.in_title[owners]).astype("float32")
-        )
-        by_path[2] = numpy.log1p(numpy.bincount(cells, support, by_path.shape[1]))
-        by_path = by_path.reshape(3, -1, len(Path))
+        by_path = _by_path(len(rows), cells, support, strengths * sources.in_title[owners])
 
-        salience = numpy.zeros(len(rows) + 1)
-        salience[places[named]] = sources.salience[is_heading]
-        parents = places[knowledge.parents[rows]]
-        is_action = by_path[0, :-1, Path.ACTION]
-        narrower = numpy.zeros(len(rows) + 1, "float32")
-        numpy.maximum.at(narrower, parents.ravel(), is_action.repeat(MAX_PARENTS))
-        treats = self._treats(rows, sources)
-        # Indexers give a drug the class that is in play, so the classes compete.
-        in_play = is_action * (treats + OFF_FIELD) * (1 - narrower[:-1] / 2)
-        shares = [in_play / max(total, 0.1) for total in (in_play.sum(), in_play.max(initial=0))]
-        columns = [
-            treats,
-            in_play,
-            *shares,
-            in_summary[rows],
-            salience[parents].max(axis=1),
-            narrower[:-1],
-        ]
-        chemicals = sources.salience[~sources.is_disease]
-        of_article = [numpy.log1p(chemicals.sum()), chemicals.max(initial=0)]
-        of_article += [numpy.log1p(article.weights.sum().clip(max=400)) - 5]
-        parts = [own[:-1], *by_path[:, :-1], numpy.array(columns).T, self._features[rows]]
-        parts += [self.headings.vectors[rows] @ themes.T, numpy.tile(of_article, (len(rows), 1))]
+        parents = places[self.knowledge.parents[rows]]
+        of_classes = self._of_classes(rows, parents, by_path[0, :, Path.ACTION], sources)
+        columns = numpy.array([*of_classes, own[:, SALIENCE][parents].max(axis=1)])
+        parts = [own[:-1], *by_path, columns.T, self._features[rows]]
+        parts += [self.headings.vectors[rows] @ themes.T]
+        parts += [_of_article(article, sources).repeat(len(rows), axis=0)]
         return rows, numpy.concatenate(parts, axis=1, dtype="float32")
+
+    def _nearest_classes(self, themes: numpy.ndarray) -> numpy.ndarray:
+        fits = self.knowledge.class_vectors @ (themes[0] + themes[1])
+        return self.knowledge.classes[(-fits).argsort()[: NEAREST_CLASSES * fits.any()]]
+
+    def _of_classes(
+        self, rows: numpy.ndarray, parents: numpy.ndarray, actions: numpy.ndarray, sources: Sources
+    ) -> list[numpy.ndarray]:
+        """Indexers give a drug the narrowest class that is in play, so the classes compete."""
+        narrower = numpy.zeros(len(rows) + 1, "float32")
+        numpy.maximum.at(narrower, parents.ravel(), actions.repeat(MAX_PARENTS))
+        treats = self._treats(rows, sources)
+        in_play = actions * (treats + OFF_FIELD) * (1 - narrower[:-1] / 2)
+        shares = [in_play / max(total, 0.1) for total in (in_play.sum(), in_play.max(initial=0))]
+        return [treats, in_play, *shares, narrower[:-1]]
 
     def _treats(self, rows: numpy.ndarray, sources: Sources) -> numpy.ndarray:
         """For each class of drugs, how much a disease of its field stands out."""
@@ -161,7 +165,7 @@ class Candidates:
         has_vector = sources.rows < len(vectors)
         weights = numpy.array([~sources.is_disease, sources.is_disease]) * sources.salience**2
         themes = weights[:, has_vector].astype("float32") @ vectors[sources.rows[has_vector]]
-        return themes / numpy.linalg.norm(themes, axis=1, keepdims=True).clip(min=1e-6)
+        return themes / numpy.sqrt((themes**2).sum(axis=1, keepdims=True) + 1e-12)
 
     def _paths(self, row: int) -> numpy.ndarray:
         """A row of heading, kind and strength for each."""

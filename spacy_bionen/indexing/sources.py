@@ -10,6 +10,8 @@ from .article import Article
 MIN_COUNT = 0.4
 # How far a term that the recognizer passed over is trusted, beside a link's score.
 TRUST_IN_TERMS = 0.8
+# Its column among the features.
+SALIENCE = 0
 
 
 @dataclass
@@ -32,20 +34,20 @@ class Sources:
         links, terms, trust = (
             numpy.bincount(places, weights * own, len(rows)) for own in (is_link, ~is_link, scores)
         )
-        trust = trust / links.clip(min=1e-6)
+        trust = trust / (links + 1e-6)
         counts = numpy.maximum(links, terms)
         where = article.weights.cumsum()[starts] / max(1.0, article.weights.sum())
         in_title = starts < article.title_end
         highest = numpy.zeros((len(rows), 5))
-        each = [in_title, in_title & is_link, 1 - where, where, (ends - starts).clip(max=4) / 4]
+        each = [in_title, in_title & is_link, 1 - where, where, numpy.minimum(ends - starts, 4) / 4]
         numpy.maximum.at(highest, places, numpy.array(each, float).T)
 
         is_disease = (len(article.headings) <= rows) & (rows < len(article.headings.vectors))
         most = [counts[is_disease == kind].max(initial=1.0) for kind in (False, True)]
         share = counts / numpy.where(is_disease, most[1], most[0])
         salience = 0.4 * highest[:, 0] + 0.6 * numpy.sqrt(share)
-        salience = salience * numpy.where(terms > 0, trust.clip(min=TRUST_IN_TERMS), trust)
-        columns = [numpy.log1p(links), numpy.log1p(terms), trust, share, salience, *highest.T]
+        salience = salience * numpy.maximum(trust, TRUST_IN_TERMS * (terms > 0))
+        columns = [salience, numpy.log1p(links), numpy.log1p(terms), trust, share, *highest.T]
         kept = counts >= MIN_COUNT
         parts = rows, is_disease, highest[:, 0], salience, numpy.array(columns, "float32").T
         return cls(*(part[kept] for part in parts))

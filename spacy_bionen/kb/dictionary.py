@@ -72,7 +72,7 @@ class HashedNames:
         at, bits = self._filter_bits(keys)
         rows = numpy.flatnonzero(self._filter.take(at) & bits)
         rows = rows[(values[starts[rows]] != 0) & (values[last[rows]] != 0)]
-        places = numpy.searchsorted(self.keys, keys[rows]).clip(max=len(self.keys) - 1)
+        places = numpy.minimum(self.keys.searchsorted(keys[rows]), len(self.keys) - 1)
         is_name = self.keys[places] == keys[rows]
         return rows[is_name], places[is_name]
 
