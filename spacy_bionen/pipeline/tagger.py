@@ -137,12 +137,13 @@ class Tagger(SpanHead):
         return tags.to_mentions([self.cfg["tags"][tag] for tag in path])
 
     def _concept_runs(self, logits: numpy.ndarray) -> Iterable[tuple[int, int, str, str]]:
-        """Neighbouring tokens of one concept, with its label and ids."""
-        end = 0
-        for concept, run in groupby(logits.argmax(axis=1)):
+        """Each run of tokens that probably have a concept, with its label and ids. Token by token,
+        "breast cancer" would often get two."""
+        chances, end = softmax(logits), 0
+        for has_concept, run in groupby(chances[:, 0] < 0.5):
             start, end = end, end + len(list(run))
-            if concept:
-                label, ids = self.cfg["concepts"][concept]
+            if has_concept:
+                label, ids = self.cfg["concepts"][1 + chances[start:end, 1:].sum(axis=0).argmax()]
                 yield start, end, label, ids
 
     def _concept_of(self, logits: numpy.ndarray, label: str) -> tuple[str, float]:
