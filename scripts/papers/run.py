@@ -1,6 +1,5 @@
 """Train systems of the papers on a corpus's training split, and score them on another split."""
 
-import os
 from pathlib import Path
 
 import spacy
@@ -38,7 +37,6 @@ def main(papers: str, corpus: str, encoder: str, steps: int, split: str, gpu_id:
         nlp = spacy.load(folder / "pipeline", config=switches)
         counts = count(nlp, read_corpus(corpus_files(own_corpus, split), current_ids()))
         facts = {"encoder": config["paths"]["encoder"], "steps": steps}
-        facts["cpu_seconds"] = srsly.read_json(folder / "run.json")["cpu_seconds"]
         with replacing(metrics_file(stem, own_corpus, split)) as partial:
             partial.write_text(srsly.json_dumps(facts | {"counts": counts}) + "\n")
         for measure, by_document in counts.items():
@@ -64,10 +62,8 @@ def trained(stem: str, corpus: str, encoder: str, steps: int, gpu_id: int) -> Pa
     settings, record = fit.settle(config, inputs, folder, steps), folder / "run.json"
     if not (record.exists() and srsly.read_json(record)["settings"] == settings):
         record.unlink(missing_ok=True)
-        before = sum(os.times()[:4])
         fit.train(config, inputs, folder, steps, gpu_id)
-        seconds = round(sum(os.times()[:4]) - before)
-        srsly.write_json(record, {"settings": settings, "cpu_seconds": seconds})
+        srsly.write_json(record, {"settings": settings})
     return folder
 
 

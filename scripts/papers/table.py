@@ -39,11 +39,11 @@ def with_tables(page: str) -> str:
 
 
 def _figures(runs: Runs) -> Iterator[list[str]]:
-    yield ["config", "corpus", "measure", "ours", "our encoder", "paper", "its encoder", "minutes"]
+    yield ["config", "corpus", "measure", "ours", "our encoder", "paper", "its encoder"]
     for stem, by_corpus in runs.items():
         system = SYSTEMS.get(stem, System())
         if not by_corpus:
-            yield [f"`{stem}`", system.corpus, "", "not run", "", "", "", ""]
+            yield [f"`{stem}`", system.corpus, "", "not run", "", "", ""]
         for corpus, facts in by_corpus.items():
             counts = facts["counts"]
             measures = [
@@ -58,7 +58,6 @@ def _figures(runs: Runs) -> Iterator[list[str]]:
                 facts["encoder"].rpartition("/")[2],
                 " / ".join("–" if figure is None else f"{figure:.1f}" for figure in published),
                 system.encoder if any(published) else "–",
-                "" if system.weights_of else f"{facts['cpu_seconds'] / 60:.0f}",
             ]
 
 

@@ -47,7 +47,7 @@ def test_a_claim_is_judged_by_its_interval(tmp_path, monkeypatch, rights, verdic
     Path("metrics/papers/ncbi").mkdir(parents=True)
     for stem, own in ("tagger_joint", rights), ("tagger_ner", [5] * 20):
         counts = {"spans": {str(i): [right, 10, 10] for i, right in enumerate(own)}}
-        facts = {"encoder": "a/b", "steps": 1, "cpu_seconds": 60, "counts": counts}
+        facts = {"encoder": "a/b", "steps": 1, "counts": counts}
         metrics_file(stem, "ncbi", "test").write_text(json.dumps(facts))
     page = table.with_tables(EMPTY_PAGE)
     assert f"| {sum(rights) / 2 - 50:+.1f} |" in page and f"| {verdict} |" in page
