@@ -1,6 +1,6 @@
 """One vector for a span, from the vectors of its tokens."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import torch
@@ -20,9 +20,12 @@ class SpanPooler(nn.Module):
     """Each pooling projects the tokens first, and the results are summed. That matches a linear
     layer over their concatenation, at a cost by token and not by span."""
 
-    def __init__(self, poolings: list[str], token_width: int, width: int) -> None:
+    def __init__(
+        self, poolings: list[str], token_width: int, width: int, scaled: bool = False
+    ) -> None:
         super().__init__()
         self.token_width = token_width
+        self.attention_scale = token_width**-0.5 if scaled else 1.0
         self.projections = nn.ModuleDict(
             {name: nn.Linear(token_width, width) for name in poolings if name != "width"}
         )
@@ -62,7 +65,7 @@ class SpanPooler(nn.Module):
     def _attend(self, tokens: Tensor, members: Tensor, owners: Tensor, n_spans: int) -> Tensor:
         """A softmax within each span."""
         assert self.attention is not None
-        scores = self.attention(tokens)[members, 0]
+        scores = self.attention(tokens)[members, 0] * self.attention_scale
         peaks = scores.new_full((n_spans,), -torch.inf).scatter_reduce(0, owners, scores, "amax")
         weights = (scores - peaks.detach()[owners]).exp()
         return weights / weights.new_zeros(n_spans).index_add(0, owners, weights)[owners]
@@ -74,6 +77,7 @@ class PoolerBuilder:
 
     poolings: list[str]
     width: int
+    scaled: bool = False
 
     @property
     def needs_cls(self) -> bool:
@@ -81,7 +85,7 @@ class PoolerBuilder:
 
     def __call__(self, row_width: int) -> SpanPooler:
         token_width = row_width // 2 if self.needs_cls else row_width
-        return SpanPooler(self.poolings, token_width, self.width)
+        return SpanPooler(self.poolings, token_width, self.width, self.scaled)
 
 
 @registry.misc("spacy_bionen.SpanPooler.v1")
@@ -89,3 +93,10 @@ def build_span_pooler(poolings: list[Pooling], width: int = 128) -> PoolerBuilde
     if not poolings or set(poolings) - set(get_args(Pooling)):
         raise InputError(f"`poolings` is {poolings}: choose one or more of {get_args(Pooling)}")
     return PoolerBuilder(list(poolings), width)
+
+
+@registry.misc("spacy_bionen.SpanPooler.v2")
+def build_scaled_span_pooler(poolings: list[Pooling], width: int = 128) -> PoolerBuilder:
+    """Divides attention's scores by the root of the tokens' width. Unscaled, they soon leave some
+    tokens no weight, and spans that differ by such a token get the same vector."""
+    return replace(build_span_pooler(poolings, width), scaled=True)

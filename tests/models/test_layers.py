@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from spacy_bionen.errors import InputError
 from spacy_bionen.models.losses import marginal_nll, with_gradient
 from spacy_bionen.models.name_encoder import build_name_encoder
-from spacy_bionen.models.pooling import build_span_pooler
+from spacy_bionen.models.pooling import build_scaled_span_pooler, build_span_pooler
 from spacy_bionen.models.pretrained import load_pretrained
 from spacy_bionen.models.ranker import Lesson, build_ranker, fit_ranker
 from spacy_bionen.models.shim import shim_of
@@ -58,6 +58,15 @@ def test_a_pooling_equals_its_definition(name):
             }
             expected = choices.get(name, projected[0])
         assert torch.allclose(pooled, expected, atol=1e-6)
+
+
+def test_scaled_attention_divides_the_scores_by_the_root_of_the_width():
+    torch.manual_seed(0)
+    tokens = 5 * torch.randn(4, 16)
+    pooler = build_scaled_span_pooler(["attention"], 3)(16)
+    weights = (pooler.attention(tokens)[:, 0] / 4).softmax(0)
+    [pooled] = pooler(tokens, torch.tensor([0]), torch.tensor([4]))
+    assert torch.allclose(pooled, weights @ pooler.projections["attention"](tokens), atol=1e-5)
 
 
 def test_width_pooling_sees_only_the_width():
