@@ -77,11 +77,8 @@ def embed_many(model: NameEncoder, names: list[str]) -> numpy.ndarray:
 
 
 def _init(name: str | None, max_pieces: int, model: Model, X: Any = None, Y: Any = None) -> None:
-    if shim_of(model).is_built:
-        return
-    if name is None:
-        raise InputError("The name encoder has no `name`: give a Hugging Face model or a folder")
-    build_from_pretrained(model, name, max_pieces)
+    if not shim_of(model).is_built:
+        build_from_pretrained(model, name, max_pieces)
 
 
 def _forward(

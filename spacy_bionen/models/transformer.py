@@ -69,7 +69,7 @@ class EncodedDocs(FullTransformerBatch):
 
 @registry.architectures("spacy_bionen.Transformer.v1")
 def build_transformer(
-    name: str,
+    name: str | None,
     window: int = 128,
     quantize: bool = True,
     case_features: Model | None = None,
@@ -94,13 +94,15 @@ def build_transformer(
     )
 
 
-def _init(name: str, window: int, model: Model, X: Any = None, Y: Any = None) -> None:
+def _init(name: str | None, window: int, model: Model, X: Any = None, Y: Any = None) -> None:
     if not shim_of(model).is_built:
         build_from_pretrained(model, name, window, n_features=initialize_features(model.layers))
 
 
-def build_from_pretrained(model: Model, name: str, window: int, **spec: Any) -> None:
+def build_from_pretrained(model: Model, name: str | None, window: int, **spec: Any) -> None:
     """Build the model's `FeaturedTransformer`, with a Hugging Face model's weights."""
+    if name is None:
+        raise InputError("The encoder has no `name`: give a Hugging Face model or a folder")
     shim = shim_of(model)
     pretrained, tokenizer = load_pretrained(name)
     limit = min(tokenizer.model_max_length, pretrained.config.max_position_embeddings)

@@ -67,6 +67,8 @@ def paper(toy_project, tmp_path_factory):
     def trained(stem):
         nlp, folder = initialized(stem), tmp_path_factory.mktemp(stem)
         toy.train(nlp, TAUGHT.get(stem, FEW_STEPS))
+        # As a finished run is saved: with nothing that points to the machine that trained it.
+        nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
         nlp.to_disk(folder)
         return nlp, folder
 
