@@ -68,8 +68,10 @@ def paper(toy_project, tmp_path_factory):
         nlp, folder = initialized(stem), tmp_path_factory.mktemp(stem)
         toy.train(nlp, TAUGHT.get(stem, FEW_STEPS))
         # As a finished run is saved: with nothing that points to the machine that trained it.
-        nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+        paths = nlp.config["paths"]
+        nlp.config["paths"] = dict.fromkeys(paths)
         nlp.to_disk(folder)
+        nlp.config["paths"] = paths
         return nlp, folder
 
     trained.initialized = initialized
