@@ -331,6 +331,14 @@ commands:
         python -m scripts.papers.run ${vars.paper} ${vars.paper_corpus} '${vars.encoder}'
         ${vars.paper_steps} ${vars.evaluate_on} --gpu-id ${vars.gpu_id}
 
+  - name: paper-baseline
+    help: Score what `train` made with splits=train by the papers' measures
+    script:
+      - >-
+        python -m scripts.papers.baseline
+        'training/${vars.corpus}/train/${vars.vocabulary}/${vars.encoder}/pipeline'
+        ${vars.corpus} '${vars.encoder}' ${vars.evaluate_on}
+
   - name: paper-table
     help: Write the tables of docs/papers.md from the files in metrics/papers/
     script:

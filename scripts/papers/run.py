@@ -6,14 +6,11 @@ import spacy
 import srsly
 
 from spacy_bionen.cli.running import run
-from spacy_bionen.errors import InputError
-from spacy_bionen.files import replacing
-from spacy_bionen.formats.corpus import read_corpus
 
 from .. import assets, convert, fit, vocabulary
-from ..layout import corpus_files, current_ids, parts
-from .measures import count
-from .systems import SYSTEMS, System, metrics_file
+from ..layout import parts
+from .scores import check_held_out, write_scores
+from .systems import SYSTEMS, System
 
 # Any other corpus is linked to assets/CORPUS.jsonl.
 VOCABULARIES = {"ncbi": "medic2012", "cdr": "medic2017+mesh", "nlm-chem": "mesh"}
@@ -21,8 +18,7 @@ FIXED_NAMES = "biosyn"
 
 
 def main(papers: str, corpus: str, encoder: str, steps: int, split: str, gpu_id: int = -1) -> None:
-    if split not in ("dev", "test"):
-        raise InputError('The systems learn from "train", and are scored on "dev" or "test"')
+    check_held_out(split)
     stems = list(SYSTEMS) if papers == "all" else parts(papers)
     configs = {stem: fit.merged_config(encoder, stem) for stem in stems}
     for stem, config in configs.items():
@@ -35,15 +31,7 @@ def main(papers: str, corpus: str, encoder: str, steps: int, split: str, gpu_id:
             for key in linker.keys() & {"use_ngrams", "resolve_abbreviations"}
         }
         nlp = spacy.load(folder / "pipeline", config=switches)
-        counts = count(nlp, read_corpus(corpus_files(own_corpus, split), current_ids()))
-        facts = {"encoder": config["paths"]["encoder"], "steps": steps}
-        with replacing(metrics_file(stem, own_corpus, split)) as partial:
-            partial.write_text(srsly.json_dumps(facts | {"counts": counts}) + "\n")
-        for measure, by_document in counts.items():
-            right, gold, found = map(sum, zip(*by_document.values(), strict=True))
-            print(
-                f"{stem}, {own_corpus} {split}, {measure}: {200 * right / (gold + found or 1):.1f}"
-            )
+        write_scores(nlp, stem, own_corpus, split, config["paths"]["encoder"])
 
 
 def trained(stem: str, corpus: str, encoder: str, steps: int, gpu_id: int) -> Path:

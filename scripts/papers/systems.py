@@ -6,6 +6,8 @@ from pathlib import Path
 import srsly
 
 METRICS = Path("metrics") / "papers"
+# The shipped design, which is configs/base.cfg with no paper's overlay.
+BASELINE = "base"
 _FACTS = srsly.read_yaml(Path(__file__).with_name("systems.yml"))
 CLAIMS: list[dict] = _FACTS["claims"]
 

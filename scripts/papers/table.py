@@ -9,8 +9,8 @@ import srsly
 from spacy_bionen.cli.running import run
 from spacy_bionen.errors import InputError
 
-from .bootstrap import f1, interval
-from .systems import CLAIMS, METRICS, SYSTEMS, System
+from .bootstrap import ByDocument, f1, interval
+from .systems import BASELINE, CLAIMS, METRICS, SYSTEMS, System
 
 PAGE = Path("docs") / "papers.md"
 STRICT = ", strict"
@@ -28,7 +28,13 @@ def with_tables(page: str) -> str:
     for path in sorted(METRICS.glob("*/*.test.json"), reverse=True):
         stem = path.name.removesuffix(".test.json")
         runs.setdefault(stem, {})[path.parent.name] = srsly.read_json(path)
-    for name, rows in ("figures", _figures(runs)), ("claims", _claims(runs)):
+    baseline = runs.pop(BASELINE, {})
+    tables = {
+        "figures": _figures(runs),
+        "claims": _claims(runs),
+        "rivals": _against_baseline(runs, baseline),
+    }
+    for name, rows in tables.items():
         header, *lines = (f"| {' | '.join(row)} |" for row in rows)
         table = "\n".join([header, re.sub(r"[^|]+", "---", header), *lines])
         start, end = f"<!-- {name} -->\n", f"\n<!-- end of {name} -->"
@@ -73,17 +79,30 @@ def _claims(runs: Runs) -> Iterator[list[str]]:
             for corpus in sorted(runs[first].keys() & runs[second].keys(), reverse=True):
                 one, other = (runs[stem][corpus]["counts"] for stem in (first, second))
                 for measure in sorted(m for m in one.keys() & other.keys() if STRICT not in m):
-                    low, high = interval(one[measure], other[measure])
-                    yield [
-                        claim["question"],
-                        f"`{first}`",
-                        f"`{second}`",
-                        corpus,
-                        measure,
-                        f"{f1(one[measure]) - f1(other[measure]):+.1f}",
-                        f"{low:+.1f} to {high:+.1f}",
-                        "helps" if low > 0 else "hurts" if high < 0 else "no difference",
-                    ]
+                    gain = _gain(one[measure], other[measure], "helps", "hurts")
+                    yield [claim["question"], f"`{first}`", f"`{second}`", corpus, measure, *gain]
+
+
+def _against_baseline(runs: Runs, baseline: dict[str, dict]) -> Iterator[list[str]]:
+    yield ["corpus", "measure", "shipped design", "best config", "gain", "95% interval", "verdict"]
+    for corpus, facts in baseline.items():
+        own = facts["counts"]
+        for measure in sorted((m for m in own if STRICT not in m), reverse=True):
+            rivals = {
+                stem: by_corpus[corpus]["counts"][measure]
+                for stem, by_corpus in runs.items()
+                if corpus in by_corpus and measure in by_corpus[corpus]["counts"]
+            }
+            if rivals:
+                best = max(rivals, key=lambda stem: f1(rivals[stem]))
+                gain = _gain(rivals[best], own[measure], "better", "worse")
+                yield [corpus, measure, _with_strict(own, measure), f"`{best}`", *gain]
+
+
+def _gain(first: ByDocument, second: ByDocument, above: str, below: str) -> list[str]:
+    low, high = interval(first, second)
+    verdict = above if low > 0 else below if high < 0 else "no difference"
+    return [f"{f1(first) - f1(second):+.1f}", f"{low:+.1f} to {high:+.1f}", verdict]
 
 
 if __name__ == "__main__":

@@ -93,6 +93,7 @@ def test_the_whole_workflow_with_an_interruption(project):
     scores = json.loads((project / "metrics" / RUN / "toy.test.json").read_text())
     assert scores["spans_with_ids"]["all"]["all"]["f1"] > 0.8
 
+    assert "base, toy test, chemical links: 100.0" in run(project, "paper-baseline")
     check_distillation(project)
 
     package = project / "packages" / "en_toy"
