@@ -40,6 +40,11 @@ def trained(path: Path) -> Path:
     return path
 
 
+def check_held_out(split: str) -> None:
+    if split not in ("dev", "test"):
+        raise InputError('The models learn from "train", and are scored on "dev" or "test"')
+
+
 def corpus_files(corpus: str, splits: str) -> list[Path]:
     return [
         required(ASSETS / name / f"{split}.pubtator")

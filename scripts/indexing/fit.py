@@ -9,20 +9,19 @@ from spacy.language import Language
 from spacy.training import Example
 
 from spacy_bionen.cli.running import run
-from spacy_bionen.errors import InputError
 from spacy_bionen.installed import check_pipeline
 from spacy_bionen.pipeline.indexer import Indexer
 from spacy_bionen.scoring.counts import Overlap
 
 from ..fit import CONFIGS, read_config
+from ..layout import check_held_out
 from .corpus import examples
 
 NAME = "bionen_indexer"
 
 
 def main(pipeline: str, method: str, headings: Path, output: Path, split: str) -> None:
-    if split not in ("dev", "test"):
-        raise InputError('The indexer learns from "train", and is scored on "dev" or "test"')
+    check_held_out(split)
     config = dict(read_config(CONFIGS / "indexers" / f"{method}.cfg"))
     nlp = without_indexer(pipeline)
     train, dev, scored = (examples(nlp, name) for name in ("train", "dev", split))

@@ -6,8 +6,8 @@ import spacy
 
 from spacy_bionen.cli.running import run
 
-from ..layout import trained
-from .scores import check_held_out, write_scores
+from ..layout import check_held_out, trained
+from .scores import write_scores
 from .systems import BASELINE
 
 

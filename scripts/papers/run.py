@@ -8,8 +8,8 @@ import srsly
 from spacy_bionen.cli.running import run
 
 from .. import assets, convert, fit, vocabulary
-from ..layout import parts
-from .scores import check_held_out, write_scores
+from ..layout import check_held_out, parts
+from .scores import write_scores
 from .systems import SYSTEMS, System
 
 # Any other corpus is linked to assets/CORPUS.jsonl.

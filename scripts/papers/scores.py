@@ -3,7 +3,6 @@
 import srsly
 from spacy.language import Language
 
-from spacy_bionen.errors import InputError
 from spacy_bionen.files import replacing
 from spacy_bionen.formats.corpus import read_corpus
 
@@ -11,11 +10,6 @@ from ..layout import corpus_files, current_ids
 from .bootstrap import f1
 from .measures import count
 from .systems import metrics_file
-
-
-def check_held_out(split: str) -> None:
-    if split not in ("dev", "test"):
-        raise InputError('The systems learn from "train", and are scored on "dev" or "test"')
 
 
 def write_scores(nlp: Language, stem: str, corpus: str, split: str, encoder: str) -> None:

@@ -52,9 +52,7 @@ def _figures(runs: Runs) -> Iterator[list[str]]:
             yield [f"`{stem}`", system.corpus, "", "not run", "", "", ""]
         for corpus, facts in by_corpus.items():
             counts = facts["counts"]
-            measures = [
-                measure for measure in sorted(counts, reverse=True) if STRICT not in measure
-            ]
+            measures = sorted(_lenient_measures(counts), reverse=True)
             published = [system.published.get(measure, {}).get(corpus) for measure in measures]
             yield [
                 f"`{stem}`",
@@ -65,6 +63,10 @@ def _figures(runs: Runs) -> Iterator[list[str]]:
                 " / ".join("–" if figure is None else f"{figure:.1f}" for figure in published),
                 system.encoder if any(published) else "–",
             ]
+
+
+def _lenient_measures(counts: dict) -> set[str]:
+    return {measure for measure in counts if STRICT not in measure}
 
 
 def _with_strict(counts: dict, measure: str) -> str:
@@ -78,7 +80,7 @@ def _claims(runs: Runs) -> Iterator[list[str]]:
         for first, second in claim["pairs"]:
             for corpus in sorted(runs[first].keys() & runs[second].keys(), reverse=True):
                 one, other = (runs[stem][corpus]["counts"] for stem in (first, second))
-                for measure in sorted(m for m in one.keys() & other.keys() if STRICT not in m):
+                for measure in sorted(_lenient_measures(one) & other.keys()):
                     gain = _gain(one[measure], other[measure], "helps", "hurts")
                     yield [claim["question"], f"`{first}`", f"`{second}`", corpus, measure, *gain]
 
@@ -87,7 +89,7 @@ def _against_baseline(runs: Runs, baseline: dict[str, dict]) -> Iterator[list[st
     yield ["corpus", "measure", "shipped design", "best config", "gain", "95% interval", "verdict"]
     for corpus, facts in baseline.items():
         own = facts["counts"]
-        for measure in sorted((m for m in own if STRICT not in m), reverse=True):
+        for measure in sorted(_lenient_measures(own), reverse=True):
             rivals = {
                 stem: by_corpus[corpus]["counts"][measure]
                 for stem, by_corpus in runs.items()
